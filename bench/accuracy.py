@@ -3,13 +3,14 @@
 
 No setting may be chosen by these figures: validation.py has the tasks for that.
 
-    FOOTPATH_DATA=... bench/accuracy.py --build build [TASK...]
+    FOOTPATH_DATA=... bench/accuracy.py --build build [TASK...] [--prepare COMMAND]
 """
 
 from __future__ import annotations
 
 import argparse
 import json
+import shlex
 import statistics
 import tempfile
 from collections import Counter
@@ -34,6 +35,8 @@ from validation import (
     table,
     unread_stories,
 )
+
+SEEDS = (1, 2, 3, 4, 5)
 
 Answers = list[tuple[Question, str]]
 Metric = Callable[[Answers], float]
@@ -111,6 +114,8 @@ def effectiveness(answers: Answers) -> float:
         for question, answer in answers
     ]
     answered = [(offered, wanted) for offered, wanted in lists if offered]
+    if not answered:
+        return 0
     return statistics.harmonic_mean(
         [
             len(answered) / len(lists),
@@ -144,48 +149,55 @@ def row(*cells: str) -> None:
     print("| " + " | ".join(cells) + " |", flush=True)
 
 
-def score(task: Task, footpath: Path, database: Path) -> list[dict[str, Any]]:
+def score(task: Task, footpath: Path, database: Path, prepare: str) -> list[dict[str, Any]]:
     """Prints the task's rows, and gives the default model's report on its members."""
     split = task.split()
     store(split, footpath, database)
+    if prepare:
+        call([*shlex.split(prepare), database])
     batch = "".join(json.dumps({"k": 20, **question.query}) + "\n" for question in split.questions)
 
-    def measure(model: str) -> tuple[dict[str, Any], dict[str, float]]:
-        report, _ = call([footpath, "train", database, "--json", "--model", model])
+    def measure(model: str, *flags: str) -> tuple[dict[str, Any], dict[str, float]]:
+        report, _ = call([footpath, "train", database, "--json", "--model", model, *flags])
         lines, _ = call([footpath, "recommend", database, "--model", model, "--batch"], batch)
         answers = list(zip(split.questions, lines.splitlines(), strict=True))
         return json.loads(report), {name: metric(answers) for name, metric in task.metrics.items()}
 
-    report, figures = measure("auto")
-    members: list[dict[str, Any]] = report["members"]
+    fits = [measure("auto", "--set", f"seed={seed}") for seed in SEEDS]
+    members: list[dict[str, Any]] = fits[0][0]["members"]
     alone = {member["name"]: measure(member["name"])[1] for member in members}
-    for name, figure in figures.items():
+    for name in task.metrics:
         best, member = max((theirs[name], member) for member, theirs in alone.items())
-        cells = f"{figure:.4f}", f"{best:.4f} (`{member}`)"
+        figures = [ours[name] for _, ours in fits]
+        mean = statistics.fmean(figures)
+        spread = (max(figures) - min(figures)) / mean
+        cells = f"{mean:.4f}", f"{spread:.1%}", f"{best:.4f} (`{member}`)"
         row(task.title, f"{len(split.questions):,}", name, *cells)
     return members
 
 
 def gain_of(member: dict[str, Any]) -> str:
     gain = f"{member['gain']:z.3f}" if "gain" in member else ""
-    return gain if member["role"] == "blended" else f"({gain})"
+    return gain if member["role"] == "blended" or not gain else f"({gain})"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tasks", nargs="*", metavar="TASK", help=", ".join(TASKS))
     parser.add_argument("--build", type=Path, default=Path("build"))
+    parser.add_argument("--prepare", help="a command to run on each database before the fits")
     options = parser.parse_args()
     if unknown := set(options.tasks) - set(TASKS):
         parser.error(f"no such task: {', '.join(sorted(unknown))}")
     tasks = [TASKS[name] for name in options.tasks or TASKS]
 
-    row("Task", "Queries", "Metric", "`auto`", "Its best member")
-    row("---", "---:", "---", "---:", "---")
+    row("Task", "Queries", "Metric", "`auto`", "Spread", "Its best member")
+    row("---", "---:", "---", "---:", "---:", "---")
     reports = []
     for task in tasks:
         with tempfile.TemporaryDirectory() as folder:
-            reports.append(score(task, options.build / "bin/footpath", Path(folder, "task.db")))
+            database = Path(folder, "task.db")
+            reports.append(score(task, options.build / "bin/footpath", database, options.prepare))
     print()
     row("Member's gain", *(task.title for task in tasks))
     row("---", *["---:"] * len(tasks))

@@ -80,7 +80,7 @@ def page_in_every_session(count: int) -> Events:
 
 SHAPES: dict[str, Callable[[int], Events]] = {
     "An ordinary shop": shop,
-    "One visitor has every view": one_visitor,
+    "One user has every view": one_visitor,
     "A page is in every session": page_in_every_session,
     "Each URL is seen once": lambda count: (np.arange(count) // 5, np.arange(count)),
 }

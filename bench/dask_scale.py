@@ -79,7 +79,10 @@ def fit_alone(database: Path, logs: list[Path]) -> None:
 
 
 def model_bytes(database: Path) -> list[tuple[bytes]]:
-    query = "SELECT bytes FROM model_chunks WHERE part = 'model' ORDER BY number"
+    query = (
+        "SELECT bytes FROM model_parts JOIN part_chunks USING (part)"
+        " WHERE name = 'model' ORDER BY number"
+    )
     with closing(sqlite3.connect(database)) as connection:
         return connection.execute(query).fetchall()
 
@@ -120,18 +123,18 @@ def print_estimate(runs: dict[tuple[int, int], Run], views: int) -> None:
     mb_a_view = (runs[2, 1].peak_mb - runs[2, 16].peak_mb) / (views * 15 / 16)
     print(f"\nAt B = 4, two workers are {speedup:.2f} times as fast as one.\n")
     print("| Estimate for a billion views | | Worked out as |\n| --- | --- | --- |")
-    print(f"| CPU time | {cpu_seconds / 3600:.1f} hours | The workers' CPU at B = 16, scaled |")
+    print(f"| CPU time | {cpu_seconds / 3600:.1f} hours | The workers' CPU at B = 16, scaled up |")
     print(
         f"| Time on {ESTIMATED_CORES} cores | {minutes:.0f} minutes "
-        "| That over the cores, and over half the speed-up of two workers |"
+        "| CPU time / (cores × efficiency), where efficiency is the speed-up above / 2 |"
     )
     print(
-        f"| Memory for each view of a part | {mb_a_view * 2**20:.0f} bytes "
-        "| The fall in the larger peak from B = 1 to 16, over 15/16 of the views |"
+        f"| Memory for each view | {mb_a_view * 2**20:.0f} bytes "
+        "| (Peak memory at B = 1, minus that at B = 16) / (15/16 of the views) |"
     )
     print(
         f"| `parts`, with {SPARE_MB // 1024} GB for each thread | {mb_a_view * 1e9 / SPARE_MB:.0f} "
-        "| A billion times that, over the thread's memory |"
+        "| A billion views × memory for each view / a thread's memory |"
     )
 
 

@@ -129,18 +129,19 @@ def run_duckdb(log: Path, combined: bool, folder: Path) -> Run:
 
     names = ["host", "ident", "login", "stamp", "zone", "request", "status", "bytes"]
     names += ["referrer", "agent"] if combined else []
-    columns = ", ".join(f"{name}: 'VARCHAR'" for name in names)
+    columns = ", ".join(f"{name}: '{'INT' if name == 'status' else 'VARCHAR'}'" for name in names)
     robots = " OR ".join(f"contains(lower(agent), '{word}')" for word in ("bot", "crawl", "spider"))
+    # Parsing the zone with strptime, or cutting out a suffix, would nearly double DuckDB's time.
     query = f"""
         CREATE TABLE views AS
         SELECT hash(host{", agent" if combined else ""}) AS visitor,
-               strptime(stamp || zone, '[%d/%b/%Y:%H:%M:%S%z]') AS time,
+               strptime(stamp, '[%d/%b/%Y:%H:%M:%S') - to_hours(zone[1:3]::INT) AS time,
                split_part(request, ' ', 2) AS url, try_cast(bytes AS UINTEGER) AS bytes
                {", hash(referrer) AS referrer" if combined else ""}
         FROM read_csv(?, delim=' ', quote='"', escape='\\', header=false, auto_detect=false,
                       ignore_errors=true, columns={{{columns}}})
-        WHERE starts_with(request, 'GET ') AND (starts_with(status, '2') OR status = '304')
-          AND lower(split_part(split_part(url, '?', 1), '.', -1)) NOT IN {ASSETS}
+        WHERE starts_with(request, 'GET ') AND (status BETWEEN 200 AND 299 OR status = 304)
+          AND NOT regexp_matches(request, '(?i)[.]({"|".join(ASSETS)})([? ]|$)')
           {f"AND NOT ({robots})" if combined else ""}"""
     start, cpu = time.perf_counter(), time.process_time()
     with duckdb.connect(str(folder / "site.duckdb")) as connection:

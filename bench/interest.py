@@ -147,7 +147,7 @@ def topic_shares(build: Path, folder: Path) -> None:
         "Data",
         "By chance",
         "First topic",
-        "Second, after 1 visit",
+        "Second, after 1 session",
         "After 3",
         "After 5",
         "First, after 5",

@@ -58,6 +58,8 @@ class Bench:
 
     def evaluate(self, models: dict[str, str], arguments: Arguments) -> dict[str, Result]:
         flags = [word for model in models for word in ("--model", model)]
+        if "--protocol" not in arguments:
+            flags += ["--protocol", "next"]
         report, _ = call([self.footpath, "evaluate", *arguments, *flags, "--json"])
         return {result["model"]: result for result in json.loads(report)["models"]}
 

@@ -13,6 +13,7 @@ import argparse
 import csv
 import gzip
 import json
+import lzma
 import math
 import os
 import resource
@@ -189,6 +190,11 @@ def unread_stories(name: str, start: float, end: float) -> Split:
     return Split(before, questions, catalogue)
 
 
+def shop_visits(share: float) -> Split:
+    visits = runs_by("session", table("diginetica/train.csv.gz"))
+    return next_view(visits[: round(len(visits) * share)], 0.06)
+
+
 def beauty() -> Split:
     histories = runs_by("user", table("amazon-beauty/events.csv.gz"))
     return users_next([history[:-1] for history in histories])
@@ -197,8 +203,20 @@ def beauty() -> Split:
 def long_histories() -> Split:
     """Few users who have each seen much: the longest visits to the World Cup's site."""
     visits = numbered_lines("fifa-1998/FIFA.dat.gz", 32_000)
-    long = [visit for visit in visits if len(set(path_of(visit))) >= 60][:900]
+    long = [visit for visit in visits if len(set(path_of(visit))) >= 60]
     return users_next([[{"user": e["session"], "item": e["item"]} for e in run] for run in long])
+
+
+def retail_histories() -> Split:
+    """Wholesalers who have each bought hundreds of things. The last fifth is left unread."""
+    with lzma.open(data_file("online-retail/orders.csv.xz"), "rt", newline="") as file:
+        lines = sorted(csv.DictReader(file), key=lambda line: line["InvoiceDate"])
+    bought = [
+        {"user": line["CustomerID"], "item": line["StockCode"]}
+        for line in lines[: len(lines) * 4 // 5]
+        if line["CustomerID"] and int(line["Quantity"]) > 0 and line["StockCode"][0].isdigit()
+    ]
+    return users_next([run for run in runs_by("user", bought) if len(run) >= 20])
 
 
 def wikispeedia() -> Split:
@@ -210,7 +228,8 @@ def wikispeedia() -> Split:
 
 
 TASKS: dict[str, Callable[[], Split]] = {
-    "diginetica": lambda: next_view(runs_by("session", table("diginetica/train.csv.gz")), 0.06),
+    "diginetica": lambda: shop_visits(1),
+    "diginetica-early": lambda: shop_visits(0.8),
     "beauty": beauty,
     "nasa": lambda: next_view(nasa_visits(), 0.2),
     "nasa-rest": lambda: rest_of_visit(nasa_visits()),
@@ -220,6 +239,7 @@ TASKS: dict[str, Callable[[], Split]] = {
     "deskdrop-return": lambda: returning_users(split_at_pauses(table("deskdrop/events.csv.gz"))),
     "fifa": lambda: next_view(numbered_lines("fifa-1998/FIFA.dat.gz", 8000), 0.1),
     "fifa-long": long_histories,
+    "retail-long": retail_histories,
     "msnbc": lambda: next_view(numbered_lines("msnbc/msnbc990928.seq.gz", 30_000), 0.1),
     "citeulike": unread_papers,
     "caixin": lambda: unread_stories("caixin-news", 0.55, 0.75),

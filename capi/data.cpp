@@ -1,20 +1,27 @@
 // The engine, and the events, items and users in it.
-#include <fmt/core.h>
-
 #include <nlohmann/json.hpp>
 
 #include "boundary.hpp"
-#include "engine/changes.hpp"
-#include "engine/listings.hpp"
-#include "engine/privacy.hpp"
-#include "engine/profiles.hpp"
+#include "engine/models/listings.hpp"
+#include "engine/privacy/privacy.hpp"
+#include "engine/serving/profiles.hpp"
+#include "engine/upkeep/maintain.hpp"
+#include "engine/writing/changes.hpp"
+#include "engine/writing/embeddings.hpp"
+#include "engine/writing/imports.hpp"
 #include "error/limits.hpp"
 #include "options.hpp"
+#include "store/vectors.hpp"
 
 using namespace footpath;        // NOLINT(google-build-using-namespace)
 using namespace footpath::capi;  // NOLINT(google-build-using-namespace)
 
 namespace {
+
+std::optional<std::int64_t> date_change(std::int64_t time) {
+  if (time == 0) return std::nullopt;
+  return time == FOOTPATH_NO_TIME ? 0 : time;
+}
 
 store::ItemChange item_change(const footpath_item& item) {
   store::ItemChange change{required_text(item.item, "an item's id")};
@@ -27,6 +34,13 @@ store::ItemChange item_change(const footpath_item& item) {
     throw Error(Code::invalid_argument, "an item's visibility is not one that footpath.h defines");
   }
   if (item.visibility != FOOTPATH_UNCHANGED) change.hidden = item.visibility == FOOTPATH_HIDDEN;
+  change.published = date_change(item.published);
+  change.expires = date_change(item.expires);
+  if (item.attributes != nullptr) change.attributes = item.attributes;
+  if (item.vector != nullptr || item.vector_size > 0) {
+    change.vector = store::pack_vector(
+        {&required(item.vector, "an item's vector"), item.vector_size}, change.item);
+  }
   return change;
 }
 
@@ -66,6 +80,14 @@ footpath_error* footpath_stats(footpath_engine* engine, char** json) {
   return guarded(json, [&] { return stats(required(engine, "engine")); });
 }
 
+footpath_error* footpath_maintain(footpath_engine* engine, footpath_progress progress,
+                                  void* context, char** report) {
+  return guarded(report, [&] {
+    Progress listener = progress_for(progress, context);
+    return maintain(required(engine, "engine"), listener);
+  });
+}
+
 footpath_error* footpath_backup(footpath_engine* engine, const char* path,
                                 footpath_progress progress, void* context) {
   return guarded([&] {
@@ -84,6 +106,18 @@ footpath_error* footpath_import(footpath_engine* engine, const char* const* path
   });
 }
 
+footpath_error* footpath_imports(footpath_engine* engine, char** json) {
+  return guarded(json, [&] { return list_imports(required(engine, "engine")); });
+}
+
+footpath_error* footpath_undo_import(footpath_engine* engine, int64_t import_id,
+                                     footpath_progress progress, void* context, char** report) {
+  return guarded(report, [&] {
+    Progress listener = progress_for(progress, context);
+    return undo_import(required(engine, "engine"), import_id, listener);
+  });
+}
+
 footpath_error* footpath_observe(footpath_engine* engine, const footpath_event* events,
                                  size_t count) {
   return guarded([&] {
@@ -94,8 +128,20 @@ footpath_error* footpath_observe(footpath_engine* engine, const footpath_event* 
       observations.push_back({optional_text(event.user), optional_text(event.session),
                               optional_text(event.item), optional_text(event.type),
                               optional_text(event.text), event.time, event.weight, event.bytes});
+      if (event.time_text != nullptr) observations.back().time_text = event.time_text;
+      observations.back().request = optional_text(event.request);
+      observations.back().quantity = event.quantity;
+      if (event.rating != 0 || event.has_rating != 0) observations.back().rating = event.rating;
     }
     observe(required(engine, "engine"), observations);
+  });
+}
+
+footpath_error* footpath_observe_json(footpath_engine* engine, const char* lines,
+                                      const char* options, char** report) {
+  return guarded(report, [&] {
+    return observe_json(required(engine, "engine"), &required(lines, "lines"),
+                        options_for("observe_json", options));
   });
 }
 
@@ -110,9 +156,7 @@ footpath_error* footpath_export(footpath_engine* engine, const char* options, fo
 }
 
 footpath_error* footpath_expire(footpath_engine* engine, char** report) {
-  return guarded(report, [&] {
-    return fmt::format(R"({{"events":{}}})", expire(required(engine, "engine")));
-  });
+  return guarded(report, [&] { return to_text({{"events", expire(required(engine, "engine"))}}); });
 }
 
 footpath_error* footpath_visitor_id(footpath_engine* engine, const char* address,
@@ -149,6 +193,21 @@ footpath_error* footpath_delete_items(footpath_engine* engine, const char* const
                                       size_t count) {
   return guarded(
       [&] { delete_items(required(engine, "engine"), text_list(items, count, "an item")); });
+}
+
+footpath_error* footpath_clear_vectors(footpath_engine* engine, char** report) {
+  return guarded(report, [&] { return clear_vectors(required(engine, "engine")); });
+}
+
+footpath_error* footpath_texts_to_embed(footpath_engine* engine, const char* options, char** json) {
+  return guarded(json, [&] {
+    return texts_to_embed(required(engine, "engine"), options_for("texts_to_embed", options));
+  });
+}
+
+footpath_error* footpath_put_embeddings(footpath_engine* engine, const char* json, char** report) {
+  return guarded(
+      report, [&] { return put_embeddings(required(engine, "engine"), &required(json, "json")); });
 }
 
 footpath_error* footpath_put_user(footpath_engine* engine, const char* user, const char* text) {

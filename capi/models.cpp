@@ -1,8 +1,9 @@
 // Models and plugins.
 #include "boundary.hpp"
-#include "engine/listings.hpp"
-#include "engine/profiles.hpp"
-#include "engine/train.hpp"
+#include "engine/audience/audience.hpp"
+#include "engine/models/listings.hpp"
+#include "engine/serving/profiles.hpp"
+#include "engine/training/train.hpp"
 #include "options.hpp"
 #include "report/report.hpp"
 
@@ -35,6 +36,15 @@ footpath_error* footpath_clusters(footpath_engine* engine, const char* options, 
 footpath_error* footpath_segment(footpath_engine* engine, const char* query, char** json) {
   return guarded(json, [&] {
     return segment(required(engine, "engine"), engine::parse_query(required_text(query, "query")));
+  });
+}
+
+footpath_error* footpath_audience(footpath_engine* engine, const char* item, const char* options,
+                                  footpath_progress progress, void* context, char** json) {
+  return guarded(json, [&] {
+    Progress listener = progress_for(progress, context);
+    return audience(required(engine, "engine"), required_text(item, "item"),
+                    options_for("audience", options), listener);
   });
 }
 

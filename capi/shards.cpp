@@ -1,8 +1,8 @@
 // Fitting on many machines.
-#include "engine/shards.hpp"
+#include "engine/sharding/shards.hpp"
 
 #include "boundary.hpp"
-#include "engine/packing.hpp"
+#include "engine/sharding/packing.hpp"
 #include "options.hpp"
 
 using namespace footpath;        // NOLINT(google-build-using-namespace)

@@ -90,8 +90,9 @@ class Batch {
 }  // namespace
 
 void answer_batch(const Database& database, const std::string& defaults, unsigned threads) {
-  // A missing model or a wrong flag fails the command once, rather than every line.
-  check(footpath_recommend_json(database.get(), "{}", defaults.c_str(), nullptr));
+  // A missing model or a wrong flag fails the command once, rather than every line. With no
+  // item to show, this is no impression.
+  check(footpath_recommend_json(database.get(), R"({"k": 0})", defaults.c_str(), nullptr));
   database.print_warnings();
 
   Batch batch(database.get(), defaults, threads);

@@ -70,6 +70,7 @@ using Commands = std::vector<Command>;
 Commands import_commands();
 Commands model_commands();
 Commands recommend_commands();
+Commands placement_commands();
 Commands evaluate_commands();
 Commands user_commands();
 Commands item_commands();

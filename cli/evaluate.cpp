@@ -39,12 +39,20 @@ std::string with_margin(const Json& model, const char* metric) {
   return fmt::format("{:.3f} ±{:.3f}", value, margin);
 }
 
-void print_course(const Json& report) {
+std::string describe_fit(const Json& report) {
+  if (report.at("protocol") == "replay") {
+    return fmt::format("Fitted on the first {} of {}; the rest were replayed in order of time.",
+                       brief(report.at("training_views")), counted(report.at("views"), "view"));
+  }
   const std::string sessions = counted(report.at("sessions"), "session");
-  print_line(report.at("split") == "time"
-                 ? fmt::format("Fitted on the first {} of {}.",
-                               brief(report.at("training_sessions")), sessions)
-                 : fmt::format("Fitted in {} folds of {}.", brief(report.at("folds")), sessions));
+  return report.at("split") == "time"
+             ? fmt::format("Fitted on the first {} of {}.", brief(report.at("training_sessions")),
+                           sessions)
+             : fmt::format("Fitted in {} folds of {}.", brief(report.at("folds")), sessions);
+}
+
+void print_course(const Json& report) {
+  print_line(describe_fit(report));
   print_line(fmt::format("Protocol {}: {} for {} each, from {}{}.", brief(report.at("protocol")),
                          counted(report.at("queries"), "request"), counted(report.at("k"), "item"),
                          report.at("sampled") == true ? "a sample of " : "",
@@ -63,6 +71,7 @@ void print_comparison(const Json& report) {
   rows.front().insert(rows.front().end(), {"fit s", "query ms"});
   for (const Json* model : models) {
     Row& row = rows.emplace_back(Row{brief(model->at("model"))});
+    if (model->contains("yardstick")) row.front() += " (yardstick)";
     for (const MetricColumn& column : columns) row.push_back(with_margin(*model, column.key));
     row.push_back(fmt::format("{:.2f}", model->at("fit_seconds").get<double>()));
     row.push_back(fmt::format("{:.3f}", model->at("latency_ms").at("median").get<double>()));
@@ -106,9 +115,11 @@ void run_evaluate(const Arguments& arguments) {
 Commands evaluate_commands() {
   return {{.name = "evaluate",
            .operands = "DB",
-           .summary = "Compare models on held-out sessions",
-           .details = "Without --model it compares every installed plugin and stored model. Each "
-                      "is fitted afresh, and the stored models are left alone.",
+           .summary = "Compare models on held-out events",
+           .details =
+               "Without --model it compares every installed plugin and stored model. Each "
+               "is fitted afresh, and the stored models are left alone. Where events have times, "
+               "the latest are replayed, with `trending` as a yardstick.",
            .examples = {"footpath evaluate site.db",
                         "footpath evaluate site.db --model pino --model pino:rank=mean",
                         "footpath evaluate site.db --model pino --sweep max_dist=3,7,20",

@@ -45,6 +45,10 @@ void print_members(const Json& members) {
   for (const Json& member : ranked) {
     std::string role = member.value("role", "");
     if (member.contains("failure")) role += ": " + brief(member.at("failure"));
+    const Json settings = member.value("settings", Json::object());
+    for (const auto& setting : settings.items()) {
+      role += fmt::format(", {}={}", setting.key(), brief(setting.value()));
+    }
     rows.push_back({member.value("name", ""), figure_in(member, "mrr_alone"), role});
   }
   if (std::ranges::none_of(ranked, [](const Json& one) { return one.contains("mrr_alone"); })) {

@@ -1,9 +1,12 @@
-// Events in and out: import, observe, export.
+// Events in and out: import, imports, observe, export.
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
+#include <charconv>
+#include <limits>
 
+#include "event_batch.hpp"
+#include "import_report.hpp"
 #include "options.hpp"
 #include "output.hpp"
 #include "results.hpp"
@@ -14,154 +17,119 @@ namespace cli {
 namespace {
 
 Flags import_flags() {
-  Flags flags{
-      {"--items", "FILE", "Read items: item, title, text, category, hidden", Flag::Kind::repeated},
-      {"--users", "FILE", "Read users: user, and any text columns", Flag::Kind::repeated},
-      {"--pages", "FOLDER", "Read items' text from HTML, Markdown and text files",
-       Flag::Kind::repeated},
-      {"--set", "KEY=VALUE", "Change a setting by name", Flag::Kind::repeated}};
-  add_declared_flags(flags, "import", "Options", {"kind", "settings"});
+  Flags flags{{"--items", "FILE",
+               "Read items: item, title, text, category, hidden, published, expires, vector; other "
+               "columns are attributes",
+               Flag::Kind::repeated},
+              {"--users", "FILE", "Read users: user, and any text columns", Flag::Kind::repeated},
+              {"--pages", "FOLDER", "Read items' text from HTML, Markdown and text files",
+               Flag::Kind::repeated},
+              {"--set", "KEY=VALUE", "Change a setting by name", Flag::Kind::repeated}};
+  add_declared_flags(flags, "import", "Options", {"kind", "settings", "items", "users", "pages"});
   add_declared_flags(flags, "settings", "Settings, which are stored and apply to later imports");
   return flags;
 }
 
-void print_skipped(const Json& skipped, std::string_view noun) {
-  static const std::map<std::string, std::string> meanings{
-      {"asset", "images, scripts and the like"},
-      {"method", "not a GET"},
-      {"status", "not answered with 2xx or 304"},
-      {"filtered", "outside the hosts or paths to keep"},
-      {"same_path", "another file is served there"}};
-  std::vector<std::pair<std::uint64_t, std::string>> reasons;
-  std::uint64_t total = 0;
-  for (const auto& [reason, count] : skipped.items()) {
-    if (count == 0) continue;
-    reasons.emplace_back(count.get<std::uint64_t>(), reason);
-    total += reasons.back().first;
-  }
-  if (total == 0) return;
-  std::ranges::sort(reasons, std::greater());
-  std::vector<Row> rows;
-  rows.reserve(reasons.size());
-  for (auto& [count, reason] : reasons) {
-    if (meanings.contains(reason)) reason += fmt::format(" ({})", meanings.at(reason));
-    std::ranges::replace(reason, '_', ' ');
-    rows.push_back({with_commas(count), reason});
-  }
-  print_line(fmt::format("Skipped {}:", counted(total, noun)));
-  print_table(rows, 2);
-}
-
-// One line for each cause in each file, up to a handful.
-void print_malformed(const Json& files) {
-  constexpr std::size_t most_shown = 5;
-  std::vector<std::string> notes;
-  for (const Json& file : files) {
-    const Json& causes = file.at("malformed_causes");
-    for (auto cause = causes.begin(); cause != causes.end(); ++cause) {
-      if (std::find(causes.begin(), cause, *cause) != cause) continue;
-      std::vector<std::string> numbers;
-      for (std::size_t i = 0; i < causes.size(); ++i) {
-        if (causes[i] == *cause) numbers.push_back(file.at("malformed_lines").at(i).dump());
-      }
-      notes.push_back(fmt::format("  {}, line{} {}: {}", brief(file.at("path")),
-                                  numbers.size() > 1 ? "s" : "", joined(numbers, ", "),
-                                  brief(*cause)));
-    }
-  }
-  if (!notes.empty()) print_line("The first malformed lines:");
-  notes.resize(std::min(notes.size(), most_shown));
-  for (const std::string& note : notes) print_line(note);
-}
-
-// Such as " in 3 files (Combined, W3C)".
-std::string origin_of(const Json& files) {
-  std::vector<std::string> formats;
-  for (const Json& file : files) {
-    std::string format = file.at("format");
-    if (file.value("untimed", false)) format += " without times";
-    if (!format.empty() && std::ranges::count(formats, format) == 0) formats.push_back(format);
-  }
-  return fmt::format("{} ({})", files.size() > 1 ? " in " + counted(files.size(), "file") : "",
-                     joined(formats, ", "));
-}
-
-void print_import(const std::string& kind, const Json& report) {
-  if (kind == "pages") {
-    print_line(fmt::format("Imported {}.", counted(report.at("items"), "page")));
-    print_skipped(report.at("skipped"), "file");
-    return;
-  }
-  const std::uint64_t lines = report.at("lines");
-  const auto known = report.value("already_imported", std::uint64_t{0});
-  if (lines == 0) {
-    print_line("Nothing is new.");
-  } else {
-    print_line(fmt::format("Imported {} from {}{}.",
-                           counted(report.at(kind), kind.substr(0, kind.size() - 1)),
-                           counted(lines, "line"), origin_of(report.at("files"))));
-  }
-  if (known > 0) print_line(fmt::format("Passed over {} imported before.", counted(known, "line")));
-  print_skipped(report.at("skipped"), "line");
-  print_malformed(report.at("files"));
-  if (report.contains("expired")) {
-    print_line(fmt::format("Dropped {} older than retention_days.",
-                           counted(report.at("expired"), "event")));
-  }
-}
-
 void run_import(const Arguments& arguments) {
-  std::vector<std::pair<std::string, std::vector<std::string>>> parts{
-      {"events", arguments.after_database()}};
-  for (const std::string kind : {"items", "users", "pages"}) {
-    parts.emplace_back(kind, arguments.values("--" + kind));
+  Json options = declared_options(arguments, "import");
+  const std::vector<std::string> paths = arguments.after_database();
+  std::string first_kind = paths.empty() ? "" : "events";
+  for (const std::string kind : {"items", "pages", "users"}) {
+    options[kind] = arguments.values("--" + kind);
+    if (first_kind.empty() && !options[kind].empty()) first_kind = kind;
   }
-  std::erase_if(parts, [](const auto& part) { return part.second.empty(); });
-  if (parts.empty()) {
+  if (first_kind.empty()) {
     throw UsageError(
         "nothing to import: name the database and then files (- is standard input), or give "
         "--items, --users or --pages");
   }
-  Json options = declared_options(arguments, "import");
   options["settings"] = declared_options(arguments, "settings");
   options["settings"].update(pairs_of(arguments, "--set"));
 
-  const Database database(arguments, Database::IfMissing::create);
-  Json reports = Json::object();
-  for (const auto& [kind, paths] : parts) {
-    options["kind"] = kind;
-    try {
-      reports[kind] = call_with_progress(footpath_import, database.get(), pointers_to(paths).data(),
-                                         paths.size(), to_text(options).c_str());
-    } catch (const std::exception&) {
-      for (const auto& done : reports.items()) {
-        warn(fmt::format("the {} were imported before this failure", done.key()));
-      }
-      throw;
-    }
-  }
+  using enum Database::IfMissing;
+  const Database database(arguments, arguments.is_on("--dry-run") ? pretend : create);
+  print_result(arguments,
+               call_with_progress(footpath_import, database.get(), pointers_to(paths).data(),
+                                  paths.size(), to_text(options).c_str()),
+               [&](const Json& report) { print_import(first_kind, report); });
+}
 
-  Json result = reports.front();
-  for (const auto& [kind, report] : reports.items()) {
-    if (kind == parts.front().first) continue;
-    result["also"][kind] = report;
-    for (const Json& text : report.value("warnings", Json())) result["warnings"].push_back(text);
+Flags imports_flags() {
+  return {{"--undo", "ID", "Take back this import, and what models learned from it"}};
+}
+
+void print_imports(const Json& result) {
+  if (result.at("imports").empty()) return print_line("Nothing is imported.");
+  std::vector<Row> rows{{"Import", "Time", "Events", "Items", "Users", "Files"}};
+  for (const Json& import : result.at("imports")) {
+    const Json& files = import.at("files");
+    const Json& time = import.at("time");
+    rows.push_back({brief(import.at("import")),
+                    time.is_null() ? "" : time.get<std::string>().substr(0, 19) + "Z",
+                    with_commas(import.at("events")), with_commas(import.at("items")),
+                    with_commas(import.at("users")), files.empty() ? "" : brief(files[0])});
+    if (files.size() > 1) rows.back().back() += fmt::format(" and {} more", files.size() - 1);
   }
-  print_result(arguments, result, [&](const Json&) {
-    for (const auto& [kind, report] : reports.items()) print_import(kind, report);
-  });
+  print_table(rows);
+}
+
+void print_undone(const Json& report) {
+  std::vector<std::string> parts{counted(report.at("events"), "event")};
+  if (report.at("items") != 0)
+    parts.push_back("what it said of " + counted(report.at("items"), "item"));
+  if (report.at("users") != 0)
+    parts.push_back("what it said of " + counted(report.at("users"), "user"));
+  print_line(fmt::format("Undid import {}: {}.", brief(report.at("import")), joined(parts, ", ")));
+  const Json& others = report.at("shared_with");
+  if (others.empty()) return;
+  print_line(fmt::format("What import{} {} brought too stays.", others.size() > 1 ? "s" : "",
+                         brief(others)));
+}
+
+void run_imports(const Arguments& arguments) {
+  const Database database(arguments);
+  const auto text = arguments.value("--undo");
+  if (!text) return print_result(arguments, call(footpath_imports, database.get()), print_imports);
+  std::int64_t id = 0;
+  const char* end = text->data() + text->size();
+  if (const auto read = std::from_chars(text->data(), end, id);
+      read.ec != std::errc() || read.ptr != end) {
+    throw UsageError("--undo takes the number of an import, as `footpath imports DB` lists it");
+  }
+  print_result(arguments, call_with_progress(footpath_undo_import, database.get(), id),
+               print_undone);
 }
 
 Flags observe_flags() {
   return {{"--user", "USER", "Who did it"},
           {"--session", "ID", "The session's id; needed if there is no user"},
           {"--type", "TYPE", "Such as view or purchase"},
-          {"--weight", "N", "Instead of the type's weight; below 0 means \"not interested\""},
+          {"--weight", "N", "Instead of the type's weight; 0 is no interest, less a dislike"},
+          {"--rating", "N", "On any scale; a low one counts against the item"},
+          {"--quantity", "N", "How many were bought; below 0 is a return"},
           {"--search", "TEXT", "What the user searched for"},
-          {"--time", "TIME", "When, in ISO 8601, if not now"}};
+          {"--request", "ID", "That of the answer which led to this, if it had a placement"},
+          {"--time", "TIME", "When, if not now; as in an event file, such as ISO 8601"},
+          {"--batch", "",
+           "Store one JSON event per line of standard input, with the keys that export writes",
+           Flag::Kind::boolean}};
+}
+
+void run_observe_batch(const Arguments& arguments) {
+  for (const Flag& flag : observe_flags()) {
+    if (flag.name == "--batch" || !arguments.has(flag.name)) continue;
+    throw UsageError(flag.name + " cannot be used with --batch; give it as a key on each line");
+  }
+  if (arguments.operands.size() > 1)
+    throw UsageError("--batch takes no items or files; it reads standard input");
+  const Database database(arguments, Database::IfMissing::create);
+  const std::uint64_t events = observe_batch(database);
+  print_result(arguments, {{"events", events}},
+               fmt::format("Stored {}.", counted(events, "event")));
 }
 
 void run_observe(const Arguments& arguments) {
+  if (arguments.is_on("--batch")) return run_observe_batch(arguments);
   const auto text_of = [&](const std::string& flag) {
     return arguments.has(flag) ? arguments.flags.at(flag).back().c_str() : nullptr;
   };
@@ -169,18 +137,22 @@ void run_observe(const Arguments& arguments) {
                        .user = text_of("--user"),
                        .session = text_of("--session"),
                        .type = text_of("--type"),
-                       .text = text_of("--search")};
+                       .text = text_of("--search"),
+                       .time_text = text_of("--time"),
+                       .request = text_of("--request")};
   if (const auto weight = arguments.value("--weight"))
     event.weight = to_number(*weight, "--weight");
-  if (const auto text = arguments.value("--time")) {
-    const auto time = parse_time(*text);
-    if (!time) {
-      throw UsageError(
-          fmt::format("--time takes a time like 2024-03-05T10:00:00Z, not \"{}\"", *text));
-    }
-    // To the library, 0 means now.
-    if (*time == 0) throw UsageError("--time cannot be the first instant of 1970");
-    event.time = *time;
+  if (const auto quantity = arguments.value("--quantity"))
+    event.quantity = to_number(*quantity, "--quantity");
+  if (const auto rating = arguments.value("--rating")) {
+    event.rating = to_number(*rating, "--rating");
+    event.has_rating = 1;
+  }
+  // As in a file, these zeros mean no interest. To the library, a weight of 0 is the type's.
+  const bool is_none_bought = arguments.has("--quantity") && event.quantity == 0 &&
+                              event.type == nullptr && event.has_rating == 0;
+  if (event.weight == 0 && (arguments.has("--weight") || is_none_bought)) {
+    event.weight = std::numeric_limits<double>::min();
   }
   const std::vector<std::string> items = arguments.after_database();
   std::vector<footpath_event> events(std::max<std::size_t>(items.size(), 1), event);
@@ -201,7 +173,7 @@ void run_export(const Arguments& arguments) {
   copy_text(arguments, "--user", options, "user");
   const Database database(arguments);
   if (const auto user = arguments.value("--user")) database.warn_if_unknown(*user);
-  Output output(arguments);
+  Output output(arguments, Output::Content::personal);
   output.finish(
       footpath_export(database.get(), to_text(options).c_str(), Output::json_sink, &output));
 }
@@ -218,18 +190,29 @@ Commands import_commands() {
                   "Content that was read before is passed over, so the same command can run every "
                   "night. Creates DB.",
        .examples = {"footpath import site.db /var/log/nginx/access.log*",
-                    "footpath import shop.db events.csv --items products.csv",
+                    "footpath import shop.db events.csv --items products.csv --dry-run",
+                    R"(echo '{"item": "a", "price": 4.5}' | footpath import shop.db --items -)",
                     "journalctl -u caddy -o cat | footpath import site.db -"},
        .flags = import_flags,
        .run = run_import},
+      {.name = "imports",
+       .operands = "DB",
+       .summary = "List the imports, or take one back",
+       .details = "After an undo, the same files can be read with other options. Live events, and "
+                  "what other imports brought too, stay.",
+       .examples = {"footpath imports shop.db", "footpath imports shop.db --undo 3"},
+       .flags = imports_flags,
+       .run = run_imports},
       {.name = "observe",
        .operands = "DB [ITEM...]",
        .most = any_number,
        .summary = "Store what a user just did",
-       .details = "The user's next recommendation reflects it, with no training. Creates DB.",
+       .details = "Everyone's next recommendation reflects it, with no training. Creates DB.",
        .examples = {"footpath observe site.db --user u1 /docs/install",
                     "footpath observe shop.db --user u1 --type purchase sku-17 sku-40",
-                    "footpath observe news.db --user u1 --search 'solar power'"},
+                    "footpath observe films.db --user u1 --rating 4.5 casablanca",
+                    "footpath observe news.db --user u1 --search 'solar power'",
+                    R"(echo '{"user": "u1", "item": "/a"}' | footpath observe site.db --batch)"},
        .flags = observe_flags,
        .run = run_observe},
       {.name = "export",

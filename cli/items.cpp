@@ -1,4 +1,4 @@
-// What may be served: hide, show, delete, item-id.
+// What may be served: hide, show, delete, clear-vectors, item-id.
 #include <fmt/core.h>
 
 #include "results.hpp"
@@ -29,6 +29,13 @@ void run_delete(const Arguments& arguments) {
   const Database database(arguments);
   check(footpath_delete_items(database.get(), pointers_to(ids).data(), ids.size()));
   print_item_count(arguments, "Deleted");
+}
+
+void run_clear_vectors(const Arguments& arguments) {
+  const Database database(arguments);
+  const Json report = call(footpath_clear_vectors, database.get());
+  print_result(arguments, report,
+               fmt::format("Removed {}.", counted(report.at("vectors"), "vector")));
 }
 
 void run_item_id(const Arguments& arguments) {
@@ -63,11 +70,17 @@ Commands item_commands() {
        .operands = "DB ITEM...",
        .least = 2,
        .most = any_number,
-       .summary = "Drop items' text and categories, and never serve them again",
+       .summary = "Drop all that describes items, and never serve them again",
        .details = "Later events do not bring them back; `footpath show` and `footpath import DB "
                   "--items` do.",
        .examples = {"footpath delete news.db story-1041"},
        .run = run_delete},
+      {.name = "clear-vectors",
+       .operands = "DB",
+       .summary = "Remove every item's vector, so that another model's can follow",
+       .details = "It cannot be undone. To remove one item's vector, import it with an empty one.",
+       .examples = {"footpath clear-vectors news.db"},
+       .run = run_clear_vectors},
       {.name = "item-id",
        .operands = "DB URL",
        .least = 2,

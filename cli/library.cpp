@@ -45,10 +45,11 @@ Json plugin_options(const Arguments& arguments) {
   return options;
 }
 
-Database::Database(const Arguments& arguments, IfMissing if_missing) : path_(arguments.database()) {
+Database::Database(const Arguments& arguments, IfMissing if_missing)
+    : path_(arguments.database()), is_pretence_(if_missing == IfMissing::pretend) {
   Json options = declared_options(arguments, "open");
   options.update(plugin_options(arguments));
-  options["create"] = if_missing == IfMissing::create;
+  options["create"] = if_missing != IfMissing::fail;
   std::error_code ignored;
   created_ = std::filesystem::symlink_status(path_, ignored).type() ==
              std::filesystem::file_type::not_found;
@@ -59,7 +60,7 @@ Database::~Database() {
   bool unwanted = false;
   try {
     print_warnings();
-    unwanted = created_ && std::uncaught_exceptions() > 0 && is_empty();
+    unwanted = created_ && (is_pretence_ || std::uncaught_exceptions() > 0) && is_empty();
   } catch (const std::exception& error) {
     warn(error.what());
   }

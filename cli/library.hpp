@@ -59,7 +59,8 @@ Json plugin_options(const Arguments& arguments);
 // The database that a command's first operand names. Closing it prints the engine's warnings.
 class Database {
  public:
-  enum class IfMissing : std::uint8_t { fail, create };
+  // To pretend is to create a database, and to remove it again if it stays empty.
+  enum class IfMissing : std::uint8_t { fail, create, pretend };
 
   explicit Database(const Arguments& arguments, IfMissing if_missing = IfMissing::fail);
   Database(const Database&) = delete;
@@ -77,6 +78,7 @@ class Database {
 
   std::string path_;
   bool created_ = false;
+  bool is_pretence_;
   footpath_engine* engine_ = nullptr;
 };
 

@@ -26,7 +26,7 @@ std::vector<Section> all_sections() {
   };
   return {{"Events", import_commands()},
           {"Models", both(model_commands(), evaluate_commands())},
-          {"Recommendations", recommend_commands()},
+          {"Recommendations", both(recommend_commands(), placement_commands())},
           {"Users", user_commands()},
           {"Items", item_commands()},
           {"The database", both(report_commands(), database_commands())},
@@ -38,8 +38,8 @@ void print_overview(const std::vector<Section>& sections) {
       "Footpath learns from access logs or events what a person should see next.\n\n"
       "Usage: footpath COMMAND DB [ARGUMENTS] [--json]\n\n"
       "  footpath import site.db access.log.gz\n"
-      "  footpath train site.db\n"
-      "  footpath recommend site.db --session /docs/install\n");
+      "  footpath recommend site.db --session /docs/install\n"
+      "  footpath maintain site.db\n");
   for (const Section& section : sections) {
     print(fmt::format("\n{}:\n", section.title));
     for (const Command& command : section.commands) {

@@ -16,6 +16,8 @@ Flags train_flags() {
           {"--set", "KEY=VALUE", "A setting of the plugin; `footpath plugins NAME` lists them",
            Flag::Kind::repeated},
           {"--as", "NAME", "Store the model under this name, not the plugin's"},
+          {"--types", "TYPE,TYPE", "Learn from events of these types alone, also in updates",
+           Flag::Kind::repeated},
           {"--update", "", "Refresh the stored model, from only what changed if it can",
            Flag::Kind::boolean}};
 }
@@ -24,6 +26,7 @@ void run_train(const Arguments& arguments) {
   Json options = model_option(arguments);
   copy_text(arguments, "--as", options, "as");
   copy_text(arguments, "--update", options, "update");
+  if (arguments.has("--types")) options["types"] = names_of(arguments, "--types");
   if (arguments.has("--set")) options["settings"] = pairs_of(arguments, "--set");
   const Database database(arguments);
   const Json report = call_with_progress(footpath_train, database.get(), to_text(options).c_str());
@@ -42,6 +45,7 @@ std::string changed_settings(const Json& model, const Json& plugins) {
   }
   std::vector<std::string> pairs;
   for (const auto& [name, value] : settings.items()) pairs.push_back(as_setting(name, value));
+  if (!model.value("types", Json()).empty()) pairs.push_back(as_setting("types", model["types"]));
   return pairs.empty() ? "defaults" : joined(pairs, " ");
 }
 
@@ -52,10 +56,13 @@ void print_models(const Json& listing, const Json& plugins) {
                     changed_settings(model, plugins)});
   }
   if (rows.size() == 1) {
-    print_line("No models yet; `footpath train DB` fits one.");
+    print_line("No model is stored. `footpath maintain DB` fits one when there are enough events.");
   } else {
     print_table(rows);
   }
+  const Json& untrained = listing.at("untrained");
+  if (!untrained.empty())
+    print_line(fmt::format("These answer without a fit: {}.", brief(untrained)));
 }
 
 void run_models(const Arguments& arguments) {
@@ -120,15 +127,16 @@ Commands model_commands() {
       {.name = "train",
        .operands = "DB",
        .summary = "Fit a model",
-       .details = "Without --model it fits the default, which blends the installed plugins. The "
-                  "new model replaces the old in one step, also for other processes.",
+       .details = "Without --model it fits the default, which answers without a fit but better "
+                  "with one. The new model replaces the old in one step, also for other processes.",
        .examples = {"footpath train site.db", "footpath train site.db --update",
+                    "footpath train shop.db --types purchase --as orders",
                     "footpath train site.db --model pino --set rank=mean --as pino-mean"},
        .flags = train_flags,
        .run = run_train},
       {.name = "models",
        .operands = "DB",
-       .summary = "List the stored models, or drop one",
+       .summary = "List the models, or drop a stored one",
        .examples = {"footpath models site.db", "footpath models site.db --drop pino-mean"},
        .flags = [] { return Flags{{"--drop", "NAME", "Remove this model"}}; },
        .run = run_models},

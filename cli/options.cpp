@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <sstream>
 
 #include "results.hpp"
 
@@ -65,6 +66,26 @@ Json declared_options(const Arguments& arguments, const std::string& call) {
   return options;
 }
 
+namespace {
+
+bool is_map_entry(std::string_view value) {
+  return value.find('=') != std::string_view::npos &&
+         value.find_first_of("{[") == std::string_view::npos;
+}
+
+}  // namespace
+
+Json to_object(const std::string& text, const std::string& flag, const char* example) {
+  // Printing a value takes stack for each level.
+  const auto is_shallow = [&](int depth, Json::parse_event_t, const Json&) {
+    if (depth > 64) throw UsageError(flag + " is nested more than 64 deep");
+    return true;
+  };
+  Json object = Json::parse(text, is_shallow, false);
+  if (object.is_object()) return object;
+  throw UsageError(fmt::format("{0} takes a JSON object, as in {0} {1}", flag, example));
+}
+
 Json pairs_of(const Arguments& arguments, const std::string& flag) {
   Json pairs = Json::object();
   for (const std::string& pair : arguments.values(flag)) {
@@ -72,9 +93,32 @@ Json pairs_of(const Arguments& arguments, const std::string& flag) {
     if (equals == 0 || equals == std::string::npos) {
       throw UsageError(fmt::format("{} takes KEY=VALUE, not \"{}\"", flag, pair));
     }
-    pairs[pair.substr(0, equals)] = pair.substr(equals + 1);
+    const std::string key = pair.substr(0, equals);
+    std::string value = pair.substr(equals + 1);
+    // Entries of one map add up, as in --set event_weights=like=4 --set event_weights=cart=2.
+    const std::string earlier = pairs.value(key, "");
+    if (is_map_entry(earlier) && is_map_entry(value)) value = fmt::format("{},{}", earlier, value);
+    pairs[key] = value;
   }
   return pairs;
+}
+
+void copy_numbers(const Arguments& arguments, const std::string& flag, Json& options,
+                  const char* key) {
+  for (const std::string& pair : arguments.values(flag)) {
+    const std::size_t equals = pair.rfind('=');
+    if (equals == 0 || equals == std::string::npos) {
+      throw UsageError(fmt::format("{} takes KEY=VALUE, not \"{}\"", flag, pair));
+    }
+    options[key][pair.substr(0, equals)] = to_number(pair.substr(equals + 1), flag);
+  }
+}
+
+std::vector<std::string> names_of(const Arguments& arguments, const std::string& flag) {
+  std::vector<std::string> names;
+  std::istringstream all(joined(arguments.values(flag), ","));
+  for (std::string name; std::getline(all >> std::ws, name, ',');) names.push_back(name);
+  return names;
 }
 
 void copy_text(const Arguments& arguments, const std::string& flag, Json& options,
@@ -88,7 +132,7 @@ void copy_list(const Arguments& arguments, const std::string& flag, Json& option
 }
 
 Flag model_flag() {
-  return {"--model", "NAME", "The stored model to use; `footpath models DB` lists them"};
+  return {"--model", "NAME", "The model to use; `footpath models DB` lists them"};
 }
 
 Json model_option(const Arguments& arguments) {

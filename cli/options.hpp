@@ -26,6 +26,16 @@ Json declared_options(const Arguments& arguments, const std::string& call);
 // A repeated flag's KEY=VALUE pairs.
 Json pairs_of(const Arguments& arguments, const std::string& flag);
 
+// The same with numbers for values. A key may hold =, as a URL does.
+void copy_numbers(const Arguments& arguments, const std::string& flag, Json& options,
+                  const char* key);
+
+// A repeated flag's values, each of which may be several names parted by commas.
+std::vector<std::string> names_of(const Arguments& arguments, const std::string& flag);
+
+// Throws a UsageError that names the flag and gives the example.
+Json to_object(const std::string& text, const std::string& flag, const char* example);
+
 // These set `key` only if the flag was given.
 void copy_text(const Arguments& arguments, const std::string& flag, Json& options, const char* key);
 void copy_list(const Arguments& arguments, const std::string& flag, Json& options, const char* key);

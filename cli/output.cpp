@@ -19,14 +19,18 @@ Flag output_flag() {
           "-o"};
 }
 
-Output::Output(const Arguments& arguments) {
+Output::Output(const Arguments& arguments, Content content) {
   const std::string name = arguments.value("--output").value_or("-");
-  if (name == "-") return;
+  if (name != "-") open_file(name, arguments.database(), content);
+  if (content == Content::personal) make_private_if_new(file_);
+}
+
+void Output::open_file(const std::string& name, const std::string& database, Content content) {
   if (name.empty()) throw UsageError("-o needs a file's name");
   path_ = name;
   std::error_code ignored;
   for (const char* suffix : database_suffixes) {
-    if (fs::equivalent(path_, arguments.database() + suffix, ignored)) {
+    if (fs::equivalent(path_, database + suffix, ignored)) {
       throw UsageError(fmt::format("-o {} would overwrite the database", name));
     }
   }
@@ -35,9 +39,13 @@ Output::Output(const Arguments& arguments) {
     draft_ = fmt::format("{}.{}.part", name, process_id());
     catch_interrupts();
   }
-  file_ = draft_.empty() ? std::fopen(path_.c_str(), "wb") : std::fopen(draft_.c_str(), "wbx");
+  file_ = open_for_writing(draft_.empty() ? path_ : draft_, !draft_.empty(),
+                           content == Content::personal ? 0600 : 0666);
   if (file_ == nullptr) fail(errno);
-  if (fs::is_regular_file(old)) fs::permissions(draft_, old.permissions(), ignored);
+  const bool is_public = (old.permissions() & fs::perms::others_read) != fs::perms::none;
+  if (fs::is_regular_file(old) && !(is_public && content == Content::personal)) {
+    fs::permissions(draft_, old.permissions(), ignored);
+  }
 }
 
 Output::~Output() {

@@ -18,7 +18,10 @@ Flag output_flag();
 // A regular file is replaced in one step by finish(), so a web server never sees half of it.
 class Output {
  public:
-  explicit Output(const Arguments& arguments);
+  // A file of personal data is never left readable by everyone.
+  enum class Content : std::uint8_t { publishable, personal };
+
+  Output(const Arguments& arguments, Content content);
   Output(const Output&) = delete;
   Output& operator=(const Output&) = delete;
   ~Output();
@@ -31,6 +34,7 @@ class Output {
   void finish(footpath_error* error);
 
  private:
+  void open_file(const std::string& name, const std::string& database, Content content);
   [[noreturn]] void fail(int cause) const;
 
   std::filesystem::path path_;   // empty for standard output

@@ -61,7 +61,8 @@ void run_report(const Arguments& arguments) {
   Json options = declared_options(arguments, "report");
   copy_list(arguments, "--user", options, "users");
   const Database database(arguments);
-  Output output(arguments);
+  Output output(arguments,
+                arguments.has("--user") ? Output::Content::personal : Output::Content::publishable);
   const Json summary = send_report(database, options, output);
   if (arguments.value("--output") == "-") {
     for (const Json& warning : summary.at("warnings")) warn(brief(warning));

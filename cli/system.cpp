@@ -1,9 +1,13 @@
 #include "system.hpp"
 
+#include <fcntl.h>
+#include <poll.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cerrno>
@@ -11,7 +15,6 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
-#include <ctime>
 #include <system_error>
 
 namespace cli {
@@ -72,28 +75,29 @@ std::size_t terminal_columns() {
 
 int process_id() { return getpid(); }
 
+std::FILE* open_for_writing(const std::string& path, bool must_be_new, unsigned permissions) {
+  const int flags = O_WRONLY | O_CREAT | (must_be_new ? O_EXCL : O_TRUNC);
+  const int descriptor = open(path.c_str(), flags, permissions);
+  return descriptor < 0 ? nullptr : fdopen(descriptor, "wb");
+}
+
+void make_private_if_new(std::FILE* file) {
+  struct stat status{};
+  if (fstat(fileno(file), &status) != 0 || !S_ISREG(status.st_mode)) return;
+  // It fails on someone else's file, whose readers are theirs to choose.
+  if (status.st_size == 0 && (status.st_mode & S_IROTH) != 0) {
+    fchmod(fileno(file), status.st_mode & S_IRWXU);
+  }
+}
+
 std::size_t read_available_input(std::span<char> buffer) {
   return read_available(STDIN_FILENO, buffer, "cannot read standard input");
 }
 
-std::optional<std::int64_t> parse_time(const std::string& text) {
-  std::tm fields{};
-  const char* rest = strptime(text.c_str(), "%Y-%m-%d", &fields);
-  if (rest != nullptr && (*rest == 'T' || *rest == ' ')) rest = strptime(rest + 1, "%R", &fields);
-  if (rest != nullptr && *rest == ':') rest = strptime(rest + 1, "%S", &fields);
-  std::int64_t milliseconds = 0;
-  if (rest != nullptr && *rest == '.') {
-    ++rest;
-    for (std::int64_t scale = 100; *rest >= '0' && *rest <= '9'; scale /= 10, ++rest) {
-      milliseconds += (*rest - '0') * scale;
-    }
-  }
-  if (rest != nullptr && *rest != '\0') rest = strptime(rest, "%z", &fields);
-  if (rest == nullptr || *rest != '\0') return std::nullopt;
-  const std::tm written = fields;
-  const std::int64_t seconds = timegm(&fields) - written.tm_gmtoff;
-  if (fields.tm_mon != written.tm_mon) return std::nullopt;  // such as February 30
-  return (seconds * 1000) + milliseconds;
+bool has_input_by(std::chrono::steady_clock::time_point deadline) {
+  const auto left = ceil<std::chrono::milliseconds>(deadline - std::chrono::steady_clock::now());
+  pollfd input{.fd = STDIN_FILENO, .events = POLLIN};
+  return poll(&input, 1, std::max(0, static_cast<int>(left.count()))) > 0;
 }
 
 ChildResult run_in_child(const std::function<void(const SendToParent&)>& work, unsigned seconds) {

@@ -1,10 +1,11 @@
 // All that the command asks of the operating system.
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <cstdio>
 #include <functional>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -23,11 +24,17 @@ std::size_t terminal_columns();
 
 int process_id();
 
+// Like fopen(path, "wb"), or "wbx" if it must be new. A file that this creates has the permissions
+// given, less the umask.
+std::FILE* open_for_writing(const std::string& path, bool must_be_new, unsigned permissions);
+// If the file is regular, still empty and readable by everyone, as a shell's `>` leaves it, makes
+// it its owner's alone.
+void make_private_if_new(std::FILE* file);
+
 // Waits for standard input, and takes no more than is there. Gives 0 at its end.
 std::size_t read_available_input(std::span<char> buffer);
-
-// Milliseconds since 1970 for an ISO 8601 date or time, which is UTC if it has no offset.
-std::optional<std::int64_t> parse_time(const std::string& text);
+// Waits until that would not wait, or until the deadline.
+bool has_input_by(std::chrono::steady_clock::time_point deadline);
 
 struct ChildResult {
   enum class End : std::uint8_t { exited, crashed, timed_out };

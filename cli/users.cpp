@@ -5,6 +5,7 @@
 
 #include "options.hpp"
 #include "results.hpp"
+#include "system.hpp"
 #include "terminal.hpp"
 
 namespace cli {
@@ -60,6 +61,7 @@ void print_profile(const Json& profile) {
 
 void run_profile(const Arguments& arguments) {
   const Database database(arguments);
+  make_private_if_new(stdout);
   print_result(arguments,
                call(footpath_profile, database.get(), arguments.operands[1].c_str(),
                     to_text(model_option(arguments)).c_str()),
@@ -149,8 +151,9 @@ Commands user_commands() {
            .least = 2,
            .most = any_number,
            .summary = "Erase users",
-           .details = "The file is rewritten, so that their ids are nowhere in it. Their sessions "
-                      "stop counting when the models are next fitted or updated.",
+           .details = "The file is rewritten, so that their ids are nowhere in it. Undeclared "
+                      "items that no one else has used go too, the models that learned from them "
+                      "are fitted again, and they leave the state of fits on Dask.",
            .examples = {"footpath forget shop.db u1 u2"},
            .run = run_forget},
           {.name = "visitor-id",

@@ -44,9 +44,10 @@ if(FOOTPATH_SANITIZE)
   add_link_options(-fsanitize=${FOOTPATH_SANITIZE})
 endif()
 
-# Sets `out` to the folders directly under the current one.
-function(footpath_subfolders out)
-  file(GLOB entries CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.cpp */test.cmake)
+# Sets `out` to the folders directly under `parent` that hold C++ or a test.cmake, at any depth.
+function(footpath_subfolders out parent)
+  file(GLOB_RECURSE entries CONFIGURE_DEPENDS RELATIVE ${parent} ${parent}/*.cpp ${parent}/test.cmake)
+  list(FILTER entries INCLUDE REGEX /)
   list(TRANSFORM entries REPLACE "/.*" "")
   list(REMOVE_DUPLICATES entries)
   set(${out} ${entries} PARENT_SCOPE)

@@ -10,8 +10,11 @@ find_package(simdjson REQUIRED)
 find_package(tsl-robin-map REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(FOOTPATH_LIBS REQUIRED IMPORTED_TARGET
-  libarchive re2 libxxhash libsodium gumbo md4c-html zlib)
+  libarchive re2 libxxhash libsodium md4c-html zlib libzstd yaml-0.1 tomlplusplus)
 find_library(FOOTPATH_STEMMER stemmer REQUIRED)
+# Only their headers are used, by the plugin `vectors`.
+find_path(FOOTPATH_HIGHWAY hwy/highway.h REQUIRED)
+find_path(FOOTPATH_HNSWLIB hnswlib/hnswlib.h REQUIRED)
 
 add_library(footpath_dependencies INTERFACE)
 target_compile_definitions(footpath_dependencies INTERFACE BOOST_DLL_USE_STD_FS)

@@ -10,13 +10,23 @@ function(footpath_add_plugin target name folder)
 endfunction()
 
 add_custom_target(footpath_plugins)
-footpath_subfolders(names)
+footpath_subfolders(names ${CMAKE_CURRENT_SOURCE_DIR})
 foreach(name IN LISTS names)
-  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/vectors/kernels\\.cpp$")
   footpath_add_plugin(plugin_${name} ${name}
     ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/${FOOTPATH_PLUGIN_FOLDER} ${sources})
   add_dependencies(footpath_plugins plugin_${name})
 endforeach()
 
-# Its setting "classes" is a map, which the host hands over as JSON.
+# These have settings that are maps or lists, which the host hands over as JSON.
 target_link_libraries(plugin_interest PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(plugin_auto PRIVATE nlohmann_json::nlohmann_json)
+
+# Highway includes this file by name, once for each instruction set. The tests link it too.
+add_library(vectors_kernels OBJECT vectors/kernels.cpp)
+set_target_properties(vectors_kernels PROPERTIES UNITY_BUILD OFF)
+target_include_directories(vectors_kernels PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(vectors_kernels SYSTEM PRIVATE ${FOOTPATH_HIGHWAY})
+target_link_libraries(plugin_vectors PRIVATE vectors_kernels)
+target_include_directories(plugin_vectors SYSTEM PRIVATE ${FOOTPATH_HNSWLIB})

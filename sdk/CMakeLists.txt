@@ -9,9 +9,9 @@ target_include_directories(footpath_sdk PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(footpath_sdk PUBLIC footpath_plugin footpath_dependencies)
 target_compile_definitions(footpath_sdk PRIVATE FOOTPATH_PLUGIN_FOLDER="${FOOTPATH_PLUGIN_FOLDER}")
 
-# A unity build compiles each folder as one unit.
+# A unity build compiles each folder here, with those under it, as one unit.
 set_target_properties(footpath_sdk PROPERTIES UNITY_BUILD_MODE GROUP)
-footpath_subfolders(folders)
+footpath_subfolders(folders ${CMAKE_CURRENT_SOURCE_DIR})
 foreach(folder IN LISTS folders)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   target_sources(footpath_sdk PRIVATE ${sources})

@@ -21,6 +21,16 @@ type Stats struct {
 	Users    int64 `json:"users"`
 	Items    int64 `json:"items"`
 	Sessions int64 `json:"sessions"`
+	// Vectors is nil if no item has a vector.
+	Vectors *VectorStats `json:"vectors,omitempty"`
+}
+
+// VectorStats says how many items have a vector, and how many numbers each holds.
+type VectorStats struct {
+	Items int64 `json:"items"`
+	Size  int   `json:"size"`
+	// Model is nil for vectors that came with the items.
+	Model *string `json:"model"`
 }
 
 // Open opens the database at path, or creates it.
@@ -80,6 +90,13 @@ func (e *Engine) Warnings() ([]string, error) {
 func (e *Engine) Stats() (Stats, error) {
 	return decode[Stats](e.run(func(c *call) *C.footpath_error {
 		return C.footpath_stats(c.engine, c.out())
+	}))
+}
+
+// Maintain does what is due, such as a fit. It is next to free when nothing is, so call it often.
+func (e *Engine) Maintain(ctx context.Context) (Report, error) {
+	return decode[Report](e.run(func(c *call) *C.footpath_error {
+		return C.footpath_maintain(c.engine, progress, c.listen(ctx, nil), c.out())
 	}))
 }
 

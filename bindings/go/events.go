@@ -11,14 +11,17 @@ import (
 
 // Event needs a User or a Session, and an Item or a Text.
 type Event struct {
-	User    string
-	Session string
-	Item    string
-	Type    string
-	Text    string // what the user searched for
-	Time    time.Time
-	Weight  float64 // instead of the type's; below 0 keeps the item away from this user
-	Bytes   int     // the page's size
+	User     string
+	Session  string
+	Item     string
+	Type     string
+	Text     string // what the user searched for
+	Time     time.Time
+	Weight   float64  // instead of the type's; below 0 is a dislike
+	Bytes    int      // the page's size
+	Rating   *float64 // on any scale; a low one counts against the item
+	Quantity float64  // without a Type, it makes a purchase, or below 0 a return
+	Request  string   // of the answer that led to it, which makes it a click or a conversion
 }
 
 // Import reads logs or event files, or what the option "kind" says.
@@ -29,26 +32,52 @@ func (e *Engine) Import(ctx context.Context, paths []string, options Options) (R
 	}))
 }
 
+// Imports lists the imports that can be undone, oldest first.
+func (e *Engine) Imports() (Report, error) {
+	return decode[Report](e.run(func(c *call) *C.footpath_error {
+		return C.footpath_imports(c.engine, c.out())
+	}))
+}
+
+// UndoImport takes back an import, and what models learned from it.
+func (e *Engine) UndoImport(ctx context.Context, id int64) (Report, error) {
+	return decode[Report](e.run(func(c *call) *C.footpath_error {
+		return C.footpath_undo_import(c.engine, C.int64_t(id), progress, c.listen(ctx, nil), c.out())
+	}))
+}
+
 // Observe stores all the events or none. The next query reflects them.
 func (e *Engine) Observe(events ...Event) error {
 	return errorOf(e.run(func(c *call) *C.footpath_error {
 		first, array := lend[C.footpath_event](c, len(events))
 		for at, event := range events {
 			array[at] = C.footpath_event{
-				size:    C.sizeof_footpath_event,
-				bytes:   count(event.Bytes, "Bytes"),
-				user:    c.optional(event.User),
-				session: c.optional(event.Session),
-				item:    c.optional(event.Item),
-				_type:   c.optional(event.Type),
-				text:    c.optional(event.Text),
-				weight:  C.double(event.Weight),
+				size:     C.sizeof_footpath_event,
+				bytes:    count(event.Bytes, "Bytes"),
+				user:     c.optional(event.User),
+				session:  c.optional(event.Session),
+				item:     c.optional(event.Item),
+				_type:    c.optional(event.Type),
+				text:     c.optional(event.Text),
+				weight:   C.double(event.Weight),
+				quantity: C.double(event.Quantity),
+				request:  c.optional(event.Request),
+			}
+			if event.Rating != nil {
+				array[at].rating, array[at].has_rating = C.double(*event.Rating), 1
 			}
 			if !event.Time.IsZero() {
 				array[at].time = C.int64_t(event.Time.UnixMilli())
 			}
 		}
 		return C.footpath_observe(c.engine, first, C.size_t(len(events)))
+	}))
+}
+
+// ObserveJSON does the same for JSON lines, with the keys that [Engine.Export] writes.
+func (e *Engine) ObserveJSON(lines string, options Options) (Report, error) {
+	return decode[Report](e.run(func(c *call) *C.footpath_error {
+		return C.footpath_observe_json(c.engine, c.text(lines), c.json(options), c.out())
 	}))
 }
 

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"sync"
 	"testing"
+	"time"
 
 	"footpath"
 )
@@ -36,6 +37,13 @@ func TestErrorsMatchTheirCode(t *testing.T) {
 	want(t, engine.DropModel("absent"), footpath.ErrNotFound)
 	_, err := engine.Configure(footpath.Options{"retention_days": make(chan int)})
 	want(t, err, footpath.ErrInvalidArgument)
+}
+
+func TestATimeInTheWrongUnitIsRefused(t *testing.T) {
+	engine := trained(t)
+	for _, at := range []time.Time{time.UnixMilli(1709650800), time.Unix(0, 1709650800), time.Unix(1709650800000, 0)} {
+		want(t, engine.Observe(footpath.Event{User: "1", Item: "a", Time: at}), footpath.ErrInvalidArgument)
+	}
 }
 
 func TestAnExpiredContextGivesItsOwnError(t *testing.T) {

@@ -8,7 +8,8 @@ import (
 	"io"
 )
 
-// Train fits a model and swaps it in. Its options are "model", "settings", "as" and "update".
+// Train fits a model and swaps it in. Its options are "model", "settings", "as", "update" and
+// "types".
 func (e *Engine) Train(ctx context.Context, options Options) (Report, error) {
 	return decode[Report](e.run(func(c *call) *C.footpath_error {
 		return C.footpath_train(c.engine, c.json(options), progress, c.listen(ctx, nil), c.out())

@@ -15,8 +15,8 @@ Json = dict[str, Any]
 
 SCENARIO = json.loads(Path(__file__).with_name("scenario.json").read_text(encoding="utf-8"))
 # They differ from run to run, or with the place of the installation.
-VARYING_KEY = re.compile(r".*seconds|.*_ms|file")
-VARYING_CALLS = {"visitor_id", "report"}
+VARYING_KEY = re.compile(r".*seconds|.*_ms|file|started|stopped|days")
+VARYING_CALLS = {"visitor_id", "report", "check"}
 
 
 def decoded(call: str, text: Any) -> Any:

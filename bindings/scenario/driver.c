@@ -8,6 +8,7 @@
 #include <string.h>
 
 static footpath_engine* engine;
+static const char* last_request;
 
 static const char* text(const json_t* object, const char* key) {
   return json_string_value(json_object_get(object, key));
@@ -62,9 +63,26 @@ static footpath_error* observe(const json_t* array) {
                                   .type = text(given, "type"),
                                   .text = text(given, "text"),
                                   .time = (int64_t)number(given, "time"),
-                                  .weight = number(given, "weight")};
+                                  .weight = number(given, "weight"),
+                                  .quantity = number(given, "quantity"),
+                                  .rating = number(given, "rating"),
+                                  .has_rating = json_object_get(given, "rating") != NULL,
+                                  .request = text(given, "request") ? last_request : NULL};
   }
   return footpath_observe(engine, events, count);
+}
+
+static int64_t item_time(const json_t* item, const char* key) {
+  if (json_object_get(item, key) == NULL) return 0;
+  return number(item, key) == 0 ? FOOTPATH_NO_TIME : (int64_t)number(item, key);
+}
+
+static const float* vector_of(const json_t* array) {
+  float* numbers = array == NULL ? NULL : calloc(json_array_size(array) + 1, sizeof *numbers);
+  for (size_t at = 0; at < json_array_size(array); ++at) {
+    numbers[at] = (float)json_number_value(json_array_get(array, at));
+  }
+  return numbers;
 }
 
 static footpath_error* put_items(const json_t* array) {
@@ -74,18 +92,51 @@ static footpath_error* put_items(const json_t* array) {
     const json_t* given = json_array_get(array, at);
     const json_t* hidden = json_object_get(given, "hidden");
     const footpath_list categories = list(given, "categories");
+    const json_t* vector = json_object_get(given, "vector");
     items[at] = (footpath_item){.size = sizeof *items,
                                 .item = text(given, "item"),
                                 .title = text(given, "title"),
                                 .text = text(given, "text"),
                                 .categories = categories.values,
-                                .category_count = categories.count};
+                                .category_count = categories.count,
+                                .published = item_time(given, "published"),
+                                .expires = item_time(given, "expires"),
+                                .attributes = dump(given, "attributes"),
+                                .vector = vector_of(vector),
+                                .vector_size = json_array_size(vector)};
     if (hidden) items[at].visibility = json_is_true(hidden) ? FOOTPATH_HIDDEN : FOOTPATH_VISIBLE;
   }
   return footpath_put_items(engine, items, count);
 }
 
-static footpath_error* recommend(const json_t* given, json_t** hits) {
+/* The keys that footpath_query has no field for, or NULL. */
+static const char* other_keys(const json_t* query) {
+  const char* keys[] = {"together_with", "rank", "rank_scores", "seen",      "where",
+                        "max_per",       "pin",  "fields",      "placement", "adapt"};
+  json_t* others = json_object();
+  for (size_t at = 0; at < sizeof keys / sizeof *keys; ++at) {
+    json_t* value = json_object_get(query, keys[at]);
+    const int is_flag = strcmp(keys[at], "seen") == 0 && json_is_string(value);
+    if (value != NULL && !is_flag) json_object_set(others, keys[at], value);
+  }
+  return json_object_size(others) == 0 ? NULL : json_dumps(others, 0);
+}
+
+static json_t* parsed(const char* json) { return json == NULL ? NULL : json_loads(json, 0, NULL); }
+
+static json_t* shown(const footpath_answer* answer) {
+  const char* request = footpath_answer_request(answer);
+  last_request = request == NULL ? NULL : strdup(request);
+  json_t* items = json_array();
+  for (size_t at = 0; at < footpath_answer_count(answer); ++at) {
+    json_array_append_new(items, json_string(footpath_answer_item(answer, at)));
+  }
+  return json_pack("{sosbss?}", "items", items, "stored", request != NULL, "arm",
+                   footpath_answer_arm(answer));
+}
+
+static footpath_error* recommend(const json_t* step, json_t** hits) {
+  const json_t* given = json_object_get(step, "query");
   json_t* boost = json_object_get(given, "boost");
   const char** boosted = calloc(json_object_size(boost) + 1, sizeof *boosted);
   double* factors = calloc(json_object_size(boost) + 1, sizeof *factors);
@@ -101,7 +152,10 @@ static footpath_error* recommend(const json_t* given, json_t** hits) {
                           .exclude = list(given, "exclude"),
                           .boost_categories = {boosted, 0},
                           .boost_factors = factors,
-                          .max_per_category = (uint32_t)number(given, "max_per_category")};
+                          .max_per_category = (uint32_t)number(given, "max_per_category"),
+                          .session_id = text(given, "session_id"),
+                          .half_life = number(given, "half_life"),
+                          .json = other_keys(given)};
   const char* seen = text(given, "seen");
   if (seen != NULL && strcmp(seen, "keep") == 0) query.flags |= FOOTPATH_KEEP_SEEN;
   if (json_is_false(json_object_get(given, "fallback"))) query.flags |= FOOTPATH_NO_FALLBACK;
@@ -114,10 +168,13 @@ static footpath_error* recommend(const json_t* given, json_t** hits) {
   footpath_error* error = footpath_recommend(engine, &query, &answer);
   *hits = json_array();
   for (size_t at = 0; at < footpath_answer_count(answer); ++at) {
-    json_array_append_new(*hits, json_pack("{sssfso}", "item", footpath_answer_item(answer, at),
+    json_array_append_new(*hits, json_pack("{sssfsoso*}", "item", footpath_answer_item(answer, at),
                                            "score", footpath_answer_score(answer, at), "why",
-                                           json_loads(footpath_answer_why(answer, at), 0, NULL)));
+                                           parsed(footpath_answer_why(answer, at)), "fields",
+                                           parsed(footpath_answer_fields(answer, at))));
   }
+  if (json_object_get(step, "why_empty")) *hits = parsed(footpath_answer_empty(answer));
+  if (json_object_get(step, "shown")) *hits = shown(answer);
   footpath_answer_free(answer);
   return error;
 }
@@ -152,9 +209,16 @@ static footpath_error* play(const json_t* step, outputs* out) {
   CALL("configure", footpath_configure(engine, options, json));
   CALL("warnings", footpath_warnings(engine, json));
   CALL("stats", footpath_stats(engine, json));
+  CALL("maintain", footpath_maintain(engine, progress, NULL, json));
   CALL("backup", footpath_backup(engine, path, progress, NULL));
+  CALL("restore", footpath_restore(path, text(step, "backup"), options, progress, NULL, json));
+  CALL("check", footpath_check(path, options, progress, NULL, json));
   CALL("import", footpath_import(engine, paths.values, paths.count, options, progress, NULL, json));
+  CALL("imports", footpath_imports(engine, json));
+  CALL("undo_import",
+       footpath_undo_import(engine, (int64_t)number(step, "import"), progress, NULL, json));
   CALL("observe", observe(json_object_get(step, "events")));
+  CALL("observe_json", footpath_observe_json(engine, text(step, "text"), options, json));
   CALL("export", footpath_export(engine, options, write_to, out->stream));
   CALL("expire", footpath_expire(engine, json));
   CALL("visitor_id",
@@ -162,6 +226,9 @@ static footpath_error* play(const json_t* step, outputs* out) {
   CALL("item_id", footpath_item_id(engine, text(step, "url"), &out->text));
   CALL("put_items", put_items(json_object_get(step, "items")));
   CALL("delete_items", footpath_delete_items(engine, items.values, items.count));
+  CALL("clear_vectors", footpath_clear_vectors(engine, json));
+  CALL("texts_to_embed", footpath_texts_to_embed(engine, options, json));
+  CALL("put_embeddings", footpath_put_embeddings(engine, json_dumps(step, 0), json));
   CALL("put_user", footpath_put_user(engine, user, text(step, "text")));
   CALL("merge_users", footpath_merge_users(engine, text(step, "visitor"), user));
   CALL("forget", footpath_forget(engine, users.values, users.count, json));
@@ -183,10 +250,15 @@ static footpath_error* play(const json_t* step, outputs* out) {
        footpath_sum_shard(engine, held, held_size, options, write_parcel, progress, out->stream));
   CALL("merge_shards",
        footpath_merge_shards(engine, held, held_size, options, progress, NULL, json));
-  CALL("recommend", recommend(json_object_get(step, "query"), &out->value));
+  CALL("recommend", recommend(step, &out->value));
   CALL("recommend_json",
        footpath_recommend_json(engine, text(step, "text"), text(step, "defaults"), &out->text));
   CALL("recommend_all", footpath_recommend_all(engine, query, write_to, progress, out->stream));
+  CALL("audience", footpath_audience(engine, text(step, "item"), options, progress, NULL, json));
+  CALL("start_experiment",
+       footpath_start_experiment(engine, text(step, "name"), dump(step, "definition"), json));
+  CALL("stop_experiment", footpath_stop_experiment(engine, text(step, "name"), json));
+  CALL("results", footpath_results(engine, options, json));
   fprintf(stderr, "no such call: %s\n", text(step, "call"));
   exit(1);
 }
@@ -208,11 +280,12 @@ static json_t* reply_to(const json_t* step) {
     json_t* page = json_stringn(sent, size);
     out.value = out.value ? json_pack("{soso}", "summary", out.value, "page", page) : page;
   }
-  /* Of these two, bindings give the key of the same name alone. */
+  /* Of these, bindings give one key alone. */
   const char* call = text(step, "call");
   if (strcmp(call, "models") == 0 || strcmp(call, "segment") == 0) {
     out.value = json_object_get(out.value, call);
   }
+  if (strcmp(call, "audience") == 0) out.value = json_object_get(out.value, "users");
 
   json_t* reply = error == NULL ? json_pack("{sO?}", "result", out.value)
                                 : json_pack("{ssss}", "error", footpath_error_name(error),

@@ -98,23 +98,58 @@ FOOTPATH_API footpath_error* footpath_configure(footpath_engine* engine, const c
  * array of text. */
 FOOTPATH_API footpath_error* footpath_warnings(footpath_engine* engine, char** json);
 
-/* {"events", "users", "items", "sessions"}. */
+/* {"events", "users", "items", "sessions"}, and if items have any, "vectors": {"items", "size",
+ * "model"}. The model is null for vectors that came through footpath_put_items() or a file. */
 FOOTPATH_API footpath_error* footpath_stats(footpath_engine* engine, char** json);
+
+/* Does what is due: retention, unfinished erasing, fitting "auto" once there are enough events,
+ * renewing the stored models, checkpoints of their tails, and giving back space. It is next to free
+ * when nothing is due, and returns at once while another call, in any process, is at work. After a
+ * failure or a cancel, the tasks that had ended stay done. The report is {"done": [{"task", ...}],
+ * "warnings"}. */
+FOOTPATH_API footpath_error* footpath_maintain(footpath_engine* engine, footpath_progress progress,
+                                               void* context, char** report);
 
 /* Copies the database, which may be in use, to a new file. */
 FOOTPATH_API footpath_error* footpath_backup(footpath_engine* engine, const char* path,
                                              footpath_progress progress, void* context);
 
+/* Replaces the content of the database at `path` with that of `backup`, in one step. It needs no
+ * engine, so the database may be missing or damaged; engines that have it open serve the new
+ * content from their next call. The backup is verified first, and is not changed. Option:
+ * "busy_timeout". The report is {"warnings"}. */
+FOOTPATH_API footpath_error* footpath_restore(const char* path, const char* backup,
+                                              const char* options, footpath_progress progress,
+                                              void* context, char** report);
+
+/* Verifies all that the database at `path` stores, and changes nothing. It needs no engine. Damage
+ * is no error, even if the file cannot be opened for it: the report is {"sound", "problems":
+ * [text]}. Option: "busy_timeout". */
+FOOTPATH_API footpath_error* footpath_check(const char* path, const char* options,
+                                            footpath_progress progress, void* context,
+                                            char** report);
+
 /* ---- Events -------------------------------------------------------------------------------- */
 
 /* Reads files, plain or compressed; "-" is standard input. Content read before is passed over.
  * The option "kind" is "events" (logs or event files), "items", "users" or "pages" (folders of
- * HTML, Markdown or text). The option "settings" holds stored settings to change with this import.
- * The report is {"lines", "events", "skipped": {"malformed", ...}, ...}. */
+ * HTML, Markdown or text), and the options of those last three names add more files to the import.
+ * The option "settings" holds stored settings to change with it, and "dry_run" stores nothing.
+ * The report is {"import", "lines", "events", "skipped": {"malformed", ...}, ...}. */
 FOOTPATH_API footpath_error* footpath_import(footpath_engine* engine, const char* const* paths,
                                              size_t count, const char* options,
                                              footpath_progress progress, void* context,
                                              char** report);
+
+/* Gives {"imports": [{"import", "time", "files", "events", "items", "users"}]}, oldest first. */
+FOOTPATH_API footpath_error* footpath_imports(footpath_engine* engine, char** json);
+
+/* Takes back an import, and fits the models that learned from it again. What other imports brought
+ * too stays. An id that is not listed is FOOTPATH_NOT_FOUND. The report is {"import", "events",
+ * "items", "users", "shared_with": [import], "warnings"}. */
+FOOTPATH_API footpath_error* footpath_undo_import(footpath_engine* engine, int64_t import_id,
+                                                  footpath_progress progress, void* context,
+                                                  char** report);
 
 /* It needs a user or a session, and an item or a text. */
 typedef struct footpath_event {
@@ -126,21 +161,36 @@ typedef struct footpath_event {
   const char* type; /* NULL is "view", or "search" if there is only a text */
   const char* text; /* what the user searched for */
   int64_t time;     /* milliseconds since 1970, UTC; 0 is now */
-  double weight;    /* 0 is the type's weight; below 0 keeps the item away from this user */
+  double weight;    /* 0 is the type's weight; below 0 is a dislike */
+  /* Added after 1.0. Instead of `time`: as an event file may spell it, such as in ISO 8601. */
+  const char* time_text;
+  double quantity;     /* how many; below 0 is a return. With one, a NULL type is "purchase" */
+  double rating;       /* on any scale: a low one counts against the item */
+  uint32_t has_rating; /* nonzero if a `rating` of 0 is meant */
+  const char* request; /* of the answer that led to it, which makes it a click or a conversion */
 } footpath_event;
 
 /* Stores all the events or none. Once it returns, they survive the death of the process, and the
- * next query reflects them. */
+ * next query reflects them. A time so small that it is probably in seconds is refused, as is one
+ * past the year 9999. One more than a day ahead of the clock is stored as now, with a warning. */
 FOOTPATH_API footpath_error* footpath_observe(footpath_engine* engine, const footpath_event* events,
                                               size_t count);
 
+/* The same for JSON lines, with the keys that footpath_export() writes. An event without a time
+ * gets the present one. A malformed line is FOOTPATH_BAD_INPUT, which gives its number. Option:
+ * "first_line". The report is {"events", "warnings"}. */
+FOOTPATH_API footpath_error* footpath_observe_json(footpath_engine* engine, const char* lines,
+                                                   const char* options, char** report);
+
 /* Sends events as JSON lines that footpath_import() reads back. With the option "user", sends all
- * that is held on that user. */
+ * that is held on that user. A slow sink holds up no one: it gets the events that were there at the
+ * start, less any that are erased meanwhile. After a restore, the call fails with FOOTPATH_BUSY. */
 FOOTPATH_API footpath_error* footpath_export(footpath_engine* engine, const char* options,
                                              footpath_sink sink, void* context);
 
-/* Drops the events that the setting "retention_days" no longer covers, as importing and training
- * also do. The report is {"events"}. */
+/* Drops the events that the setting "retention_days" no longer covers, as importing, training
+ * and footpath_maintain() also do, and fits the models that saw them again. The report is
+ * {"events"}. */
 FOOTPATH_API footpath_error* footpath_expire(footpath_engine* engine, char** report);
 
 /* The user id that the importer gives to this address and user agent (which may be NULL). */
@@ -157,7 +207,9 @@ FOOTPATH_API footpath_error* footpath_item_id(footpath_engine* engine, const cha
 #define FOOTPATH_VISIBLE 1
 #define FOOTPATH_HIDDEN 2
 
-/* A NULL field keeps what is stored. */
+#define FOOTPATH_NO_TIME INT64_MIN /* clears `published` or `expires` */
+
+/* A field that is NULL or 0 keeps what is stored. */
 typedef struct footpath_item {
   uint32_t size;
   uint32_t visibility;
@@ -166,16 +218,42 @@ typedef struct footpath_item {
   const char* text; /* at most 16 MiB */
   const char* const* categories;
   size_t category_count;
+  /* Added after 1.0. The item is served from the one until the other, in milliseconds since 1970.
+   * The clock decides; but if the newest events are over 30 days old, their time does. */
+  int64_t published;
+  int64_t expires;
+  /* A JSON object whose values are numbers, booleans, text or lists of text. It changes those that
+   * it names, and null removes one. */
+  const char* attributes;
+  /* From any model, of text or pictures: at most 16,384 finite numbers, not all 0, and as many as
+   * the database's other vectors have. A size of 0 removes it, unless `vector` is NULL. */
+  const float* vector;
+  size_t vector_size;
 } footpath_item;
 
 /* Adds, changes, hides or shows items: all or none. */
 FOOTPATH_API footpath_error* footpath_put_items(footpath_engine* engine, const footpath_item* items,
                                                 size_t count);
 
-/* Drops the items' text and categories. They are not served again, whatever events follow, unless
- * footpath_put_items() adds them anew. */
+/* Drops the items' text, categories, attributes, dates and vectors. They are not served again,
+ * whatever events follow, unless footpath_put_items() adds them anew. */
 FOOTPATH_API footpath_error* footpath_delete_items(footpath_engine* engine,
                                                    const char* const* items, size_t count);
+
+/* Removes every item's vector, so that another model's can follow. The report is {"vectors"}. */
+FOOTPATH_API footpath_error* footpath_clear_vectors(footpath_engine* engine, char** report);
+
+/* The next items whose text is new or has changed since it was embedded: {"items": [{"item",
+ * "text", "revision"}], "remaining", "next", "model"}. Options: "limit"; "after", which takes the
+ * last call's "next" and leaves "remaining" null; and "model", to fail if the vectors are
+ * another's. */
+FOOTPATH_API footpath_error* footpath_texts_to_embed(footpath_engine* engine, const char* options,
+                                                     char** json);
+
+/* Stores {"model", "items": [{"item", "revision", "vector"}]}: all or none, but for the items whose
+ * text has changed since that revision, which are passed over. The report is {"vectors"}. */
+FOOTPATH_API footpath_error* footpath_put_embeddings(footpath_engine* engine, const char* json,
+                                                     char** report);
 
 /* Stores what a user says of themselves, such as occupation and interests. */
 FOOTPATH_API footpath_error* footpath_put_user(footpath_engine* engine, const char* user,
@@ -186,8 +264,9 @@ FOOTPATH_API footpath_error* footpath_merge_users(footpath_engine* engine, const
                                                   const char* user);
 
 /* Erases users (or sessions without one) and rewrites the file, so that their ids are nowhere in
- * it. If only the rewriting fails, they stay erased: call it again. The report is
- * {"users", "events"}. */
+ * it. Undeclared items that no other event names go too, the models that learned from them are
+ * fitted again, and they leave the state of fits on Dask. If only those later steps fail, the users
+ * stay erased: call it again. The report is {"users", "events"}. */
 FOOTPATH_API footpath_error* footpath_forget(footpath_engine* engine, const char* const* users,
                                              size_t count, char** report);
 
@@ -204,12 +283,14 @@ FOOTPATH_API footpath_error* footpath_mute(footpath_engine* engine, const char* 
 /* ---- Models -------------------------------------------------------------------------------- */
 
 /* Fits a model and swaps it in, in one step; queries and events go on meanwhile. Options: "model"
- * (a plugin, or a stored model to fit again), "settings", "as", "update". */
+ * (a plugin, or a stored model to fit again), "settings", "as", "update", and "types" (the event
+ * types to learn from, which the model keeps to from then on). */
 FOOTPATH_API footpath_error* footpath_train(footpath_engine* engine, const char* options,
                                             footpath_progress progress, void* context,
                                             char** report);
 
-/* {"models": [{"name", "plugin", "settings", "bytes", "report"}]}, the last fitted last. */
+/* {"models": [{"name", "plugin", "settings", "bytes", "report"}], "untrained": [name]}: the stored
+ * models, the last fitted last, and those that answer without a fit. */
 FOOTPATH_API footpath_error* footpath_models(footpath_engine* engine, char** json);
 
 FOOTPATH_API footpath_error* footpath_drop_model(footpath_engine* engine, const char* model);
@@ -219,7 +300,7 @@ FOOTPATH_API footpath_error* footpath_clusters(footpath_engine* engine, const ch
                                                char** json);
 
 /* {"segment"}: the index in footpath_clusters() of the group that a person belongs to, or null.
- * `query` is a JSON query with "model", and "user" or "session". */
+ * `query` is a JSON query with "model", and "user", "session" or "session_id". */
 FOOTPATH_API footpath_error* footpath_segment(footpath_engine* engine, const char* query,
                                               char** json);
 
@@ -263,7 +344,7 @@ typedef struct footpath_query {
   uint32_t flags;
   uint32_t k; /* 0 is 10; at most 10,000 */
   uint32_t offset;
-  const char* model;        /* NULL is the default if fitted, else the model fitted last */
+  const char* model;        /* NULL is "auto"; or, if only others are fitted, the last of them */
   const char* user;         /* brings in the history, whose latest session is the live one */
   footpath_list session;    /* oldest first; stands in for the live session */
   const char* similar_to;   /* asks for items like this one, instead of a session's next */
@@ -273,6 +354,10 @@ typedef struct footpath_query {
   footpath_list boost_categories;
   const double* boost_factors; /* one for each of boost_categories, above 0 */
   uint32_t max_per_category;   /* 0 is no cap */
+  /* Added after 1.0. */
+  const char* session_id; /* the events stored under it are the live session; `session` follows */
+  double half_life;       /* in seconds, for "trending"; 0 is its own */
+  const char* json;       /* NULL, or more keys as footpath_recommend_json() takes them; they win */
 } footpath_query;
 
 /* The answer is the caller's, to free with footpath_answer_free(). An unknown user or item is no
@@ -285,14 +370,28 @@ FOOTPATH_API footpath_error* footpath_recommend(footpath_engine* engine,
 FOOTPATH_API size_t footpath_answer_count(const footpath_answer* answer);
 FOOTPATH_API const char* footpath_answer_item(const footpath_answer* answer, size_t index);
 FOOTPATH_API double footpath_answer_score(const footpath_answer* answer, size_t index);
-/* A JSON object: "model", and any of "item", "member", "group", "class", "terms", "fallback". */
+/* A JSON object: "model", "text", "reason", and any of "item", "type", "member", "group", "class",
+ * "terms", "fallback". */
 FOOTPATH_API const char* footpath_answer_why(const footpath_answer* answer, size_t index);
+/* A JSON object of the query's "fields"; NULL if it asked for none. */
+FOOTPATH_API const char* footpath_answer_fields(const footpath_answer* answer, size_t index);
+/* {"filter", "text"}: the key of the query that left no item, and a sentence on it. NULL unless a
+ * filter emptied the answer. */
+FOOTPATH_API const char* footpath_answer_empty(const footpath_answer* answer);
+/* The id under which the answer is stored as an impression; NULL unless the query had a
+ * "placement". Give it to the events that follow from the answer. */
+FOOTPATH_API const char* footpath_answer_request(const footpath_answer* answer);
+/* The person's arm; NULL unless an experiment runs at the placement. */
+FOOTPATH_API const char* footpath_answer_arm(const footpath_answer* answer);
 FOOTPATH_API void footpath_answer_free(footpath_answer* answer);
 
-/* The same in JSON. The query's keys are "model", "user", "session", "similar_to", "k", "offset",
- * "seen" ("drop" or "keep"), "categories", "among", "exclude", "boost" ({category: factor}),
- * "max_per_category" and "fallback". `defaults` is NULL, or a query whose keys stand in for those
- * left out. The answer is {"items": [{"item", "score", "why"}]}. */
+/* The same in JSON. The query's keys are "model", "user", "session", "session_id", "similar_to",
+ * "together_with", "rank", "rank_scores", "k", "offset", "seen" ("drop", "keep" or a list of event
+ * types), "categories", "among", "exclude", "where", "boost" ({category: factor}),
+ * "max_per_category", "max_per", "pin", "fields", "half_life", "fallback", "placement" and "adapt".
+ * `defaults` is NULL, or a query whose keys stand in for those left out. The answer is {"items":
+ * [{"item", "score", "why"}]}, with "fields" in each hit and "empty", "request" and "arm" beside
+ * "items" as above. */
 FOOTPATH_API footpath_error* footpath_recommend_json(footpath_engine* engine, const char* query,
                                                      const char* defaults, char** answer);
 
@@ -301,6 +400,29 @@ FOOTPATH_API footpath_error* footpath_recommend_json(footpath_engine* engine, co
 FOOTPATH_API footpath_error* footpath_recommend_all(footpath_engine* engine, const char* query,
                                                     footpath_sink sink, footpath_progress progress,
                                                     void* context);
+
+/* {"users": [{"user", "score"}]}: those most likely to want an item, best first. Options: "k",
+ * "model", and "seen" ("drop", "keep" or event types), which says who has had it already. */
+FOOTPATH_API footpath_error* footpath_audience(footpath_engine* engine, const char* item,
+                                               const char* options, footpath_progress progress,
+                                               void* context, char** json);
+
+/* ---- Experiments and results --------------------------------------------------------------- */
+
+/* The definition is {"placement", "arms": [{"name", "query"}], "goal"}. The first arm is the
+ * control, and each arm's query gives defaults. The goal is "clicks", if left out, or
+ * "conversions". Starting the same experiment again does nothing. Both give {"experiment",
+ * "placement", "goal", "arms", "started", "stopped"}. */
+FOOTPATH_API footpath_error* footpath_start_experiment(footpath_engine* engine, const char* name,
+                                                       const char* definition, char** json);
+FOOTPATH_API footpath_error* footpath_stop_experiment(footpath_engine* engine, const char* name,
+                                                      char** json);
+
+/* {"placements": [{"placement", "impressions", "clicks", "conversions", ...}], "experiments"}. With
+ * the option "experiment": {"arms": [{"arm", "users", "impressions", "clicks", ...}], "winner",
+ * "text", ...}. */
+FOOTPATH_API footpath_error* footpath_results(footpath_engine* engine, const char* options,
+                                              char** json);
 
 /* ---- Fitting on many machines -------------------------------------------------------------- */
 
@@ -314,13 +436,15 @@ FOOTPATH_API footpath_error* footpath_recommend_all(footpath_engine* engine, con
 /* Sends what the option "kind" names:
  * - "events", in as many parcels as the option "parts" says. Among databases with one visitor key,
  *   all of a visitor's events go to the same part.
- * - "items": their ids, and when logs last served or missed them; not their text or visibility.
- * - "ledger": the visitor key, and the record of what has been imported. */
+ * - "items": their ids, and when logs last served or missed them; not their text, dates,
+ *   vectors or visibility.
+ * - "ledger": the visitor key, and the record of what has been imported.
+ * - "key": the visitor key alone. */
 FOOTPATH_API footpath_error* footpath_pack(footpath_engine* engine, const char* options,
                                            footpath_sink sink, footpath_progress progress,
                                            void* context);
 
-/* Adds what footpath_pack() sent: all of it or none. Events unpacked twice are there twice. A
+/* Adds what footpath_pack() sent: all of it or none. An event with a time counts once. A
  * database that has no events or ledger yet takes on the parcels' visitor key; any other must have
  * it. A ledger is refused with FOOTPATH_BAD_INPUT if its database imported content that this one
  * knows, without having been told of it. The report is {"events", "items", ...}. */

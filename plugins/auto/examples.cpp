@@ -1,6 +1,7 @@
 #include "examples.hpp"
 
 #include <algorithm>
+#include <unordered_map>
 
 namespace footpath::blend {
 namespace {
@@ -9,79 +10,99 @@ constexpr std::size_t kStrongCandidates = 20;  // are all kept; of the rest, one
 constexpr std::uint8_t kSampleStep = 5;
 constexpr float kFutureDecay = 0.7F;
 
-struct Wanted {
-  std::uint32_t entry;
-  float part;
+struct Parts {
+  float next = 0;
+  float wanted = 0;
 };
 
-// The new items of the rest of the visit. Sooner ones count more, and the parts add up to 1.
-std::vector<Wanted> wanted_entries(const Pool& pool, fp::Items future) {
-  std::vector<Wanted> wanted;
+// By entry. The new items of the rest of a session are wanted, sooner ones more, and their parts
+// add up to 1. In a basket all count alike.
+std::unordered_map<std::uint32_t, Parts> right_entries(const CandidatePool& pool,
+                                                       const PosedQuery& posed) {
+  std::unordered_map<std::uint32_t, Parts> entries;
+  const fp::Items future = posed.future();
+  const auto is_new = [&](std::uint32_t item) {
+    return pool.entry_of(item) >= pool.viewed().size();
+  };
+  if (posed.is_basket()) {
+    const float part = weight_of_right(future.size());
+    for (const std::uint32_t item : future) {
+      entries[pool.entry_of(item)] = {part, is_new(item) ? part : 0};
+    }
+    return entries;
+  }
+  entries[pool.entry_of(future.front())].next = 1;
   float part = 1;
   float total = 0;
   for (auto item = future.begin(); item != future.end(); ++item) {
-    const std::uint32_t entry = pool.entry_of(*item);
-    if (entry < pool.viewed().size() || std::find(future.begin(), item, *item) != item) continue;
-    wanted.push_back({entry, part});
+    if (!is_new(*item) || std::find(future.begin(), item, *item) != item) continue;
+    entries[pool.entry_of(*item)].wanted = part;
     total += part;
     part *= kFutureDecay;
   }
-  for (Wanted& one : wanted) one.part /= total;
-  return wanted;
+  for (auto& [entry, parts] : entries) parts.wanted /= std::max(total, 1.0F);
+  return entries;
 }
 
 }  // namespace
 
-float member_grade(const Pool& pool, std::size_t member, const PosedQuestion& posed) {
-  const std::span<const fp_clue> clues = pool.heard(member).advice.clues;
-  const auto next = std::ranges::find(clues, posed.next(), &fp_clue::item);
-  if (next == clues.end() || next->signals[0] == 0 || !posed.query().allows(next->item)) return 0;
+float member_reciprocal_rank(const CandidatePool& pool, std::size_t member,
+                             const PosedQuery& posed) {
+  const MemberCandidates& output = pool.output(member);
+  std::vector<fp::Ranked> best;
   // A ranked list is in order already, and its viewed items share their signals with others.
-  if (!pool.heard(member).advice.hits.empty()) {
-    return grade_of(static_cast<std::uint32_t>(next - clues.begin()));
+  const auto rank = [&](const fp_clue& clue) {
+    const auto place = static_cast<float>(&clue - output.clues.data());
+    return fp::Ranked(clue.item, output.hits.empty() ? clue.signals[0] : 1 / (1 + place));
+  };
+  const auto is_offered = [&](const fp_clue& clue) {
+    return clue.signals[0] > 0 && posed.query().allows(clue.item);
+  };
+  fp::pick_best(output.clues, rank, is_offered, kRankCutoff, best);
+  float sum = 0;
+  for (std::uint32_t ahead = 0; ahead < best.size(); ++ahead) {
+    if (std::ranges::count(posed.right(), best[ahead].item()) > 0) sum += reciprocal_rank(ahead);
   }
-  const fp::Ranked right(next->item, next->signals[0]);
-  return grade_of(static_cast<std::uint32_t>(std::ranges::count_if(clues, [&](const fp_clue& clue) {
-    return fp::Ranked(clue.item, clue.signals[0]) > right && posed.query().allows(clue.item);
-  })));
+  return sum * weight_of_right(posed.right().size());
 }
 
-Example make_example(const Recipe& recipe, const Pool& pool, const Features& features,
-                     const PosedQuestion& posed, bool for_judging) {
-  Example example{.goal = pool.goal(), .for_judging = for_judging};
-  const std::vector<Wanted> wanted = wanted_entries(pool, posed.future());
-  const std::uint32_t next = pool.entry_of(posed.next());
+Example make_example(const Ensemble& ensemble, const CandidatePool& pool, const Features& features,
+                     const PosedQuery& posed, bool for_validation) {
+  Example example{.objective = pool.objective(), .for_validation = for_validation};
+  example.weight = weight_of_right(posed.right().size());
+  const std::unordered_map<std::uint32_t, Parts> right = right_entries(pool, posed);
   const std::span<const fp::Ranked> candidates = pool.candidates();
   std::vector<std::uint32_t> kept;
-  bool teaches = false;
+  bool has_positive = false;
   for (std::uint32_t at = 0; at < candidates.size(); ++at) {
     const std::uint32_t entry = candidates[at].item();
-    const auto found = std::ranges::find(wanted, entry, &Wanted::entry);
-    const float part = found == wanted.end() ? 0 : found->part;
-    const bool is_right = entry == next || part > 0;
+    const auto found = right.find(entry);
+    const bool is_right = found != right.end();
+    const Parts parts = is_right ? found->second : Parts();
     const bool is_viewed = entry < pool.viewed().size();
     // The latest few viewed items may be likely, however weak the fixed blend finds them.
-    const bool is_sampled = !for_judging && !is_right && at >= kStrongCandidates &&
+    const bool is_sampled = !for_validation && !is_right && at >= kStrongCandidates &&
                             !(is_viewed && entry < kStrongCandidates / 4);
-    if (is_sampled && (at + candidates.front().item() + posed.next()) % kSampleStep != 0) continue;
-    if (entry == next) example.fixed_grade = grade_of(at);
-    teaches |= is_right;
+    if (is_sampled && (at + candidates.front().item() + posed.right().front()) % kSampleStep != 0)
+      continue;
+    if (parts.next > 0) example.fixed_reciprocal_rank += example.weight * reciprocal_rank(at);
+    has_positive |= is_right;
     kept.push_back(at);
-    example.notes.push_back({features.credits[at].sources, part,
-                             is_sampled ? kSampleStep : std::uint8_t{1}, entry == next, is_viewed});
+    example.labels.push_back({features.attributions[at].sources, parts.next, parts.wanted,
+                              is_sampled ? kSampleStep : std::uint8_t{1}, is_viewed});
   }
-  if (for_judging) {
-    for (std::size_t member = 0; member < recipe.ingredients.size(); ++member) {
-      example.member_grades.push_back(member_grade(pool, member, posed));
+  if (for_validation) {
+    for (std::size_t member = 0; member < ensemble.members.size(); ++member) {
+      example.member_reciprocal_ranks.push_back(member_reciprocal_rank(pool, member, posed));
     }
   }
-  if (!teaches) {
-    example.notes = std::vector<CandidateNote>();
+  if (!has_positive) {
+    example.labels = std::vector<Label>();
     return example;
   }
-  const std::size_t width = feature_count(recipe);
+  const std::size_t width = feature_count(ensemble);
   example.features.resize(kept.size() * width);
-  run_wide([&] {
+  fp::run_wide([&] {
     for (std::size_t row = 0; row < kept.size(); ++row) {
       const float* const in = &features.rows[kept[row] * width];
       std::transform(in, in + width, &example.features[row * width], to_byte);

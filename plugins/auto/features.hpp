@@ -3,16 +3,16 @@
 
 #include <vector>
 
-#include "pool.hpp"
+#include "candidate_pool.hpp"
 
 namespace footpath::blend {
 
 struct Features {
   std::vector<float> rows;  // feature_count() for each candidate, padded to kRowStep rows
-  std::vector<Credit> credits;
+  std::vector<Attribution> attributions;
 
-  // `from_history` tells whether the members were fitted on the query's own events.
-  void describe(const Panel& panel, const fp::Query& query, bool from_history, Pool& pool);
+  // Training and serving both call this, and it looks at nothing but what both have.
+  void describe(const Blend& blend, const fp::Query& query, CandidatePool& pool);
 };
 
 }  // namespace footpath::blend

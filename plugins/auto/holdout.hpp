@@ -1,84 +1,109 @@
-// Chooses the events to hold out, and the questions to ask about them.
+// Chooses the events to hold out, and the queries to ask about them.
 #pragma once
 
 #include <cstdint>
 #include <footpath/data.hpp>
 #include <footpath/random.hpp>
+#include <footpath/wrapper/session_builder.hpp>
 #include <span>
 #include <vector>
 
 namespace footpath::blend {
 
-// "What comes at this place of this session?"
-struct Question {
+// "What comes at this place of this whole session?"
+struct HeldOutQuery {
   std::uint32_t session;
-  std::uint32_t at;
-  bool with_history;  // asked for the user, not for an anonymous session
-  bool from_history;  // the members were fitted on what comes before
-  bool keeps_seen;
+  std::uint32_t at = 0;
+  bool with_history = false;  // asked for the user, not for an anonymous session
+  bool from_history = false;  // the members were fitted on what comes before
+  bool keeps_seen = false;
+  // The session's items have no order: `at` of them, by lot, are a cart, and all the rest are
+  // right.
+  bool is_basket = false;
+  std::uint64_t shuffle = 0;  // seeds the lot
 };
 
-// The members are fitted on the first keep[s] events of each session s, and asked the questions.
-struct Round {
+// The members are fitted on the first keep[s] events of each session s of the view, and asked
+// the queries.
+struct Split {
   std::vector<std::uint32_t> keep;
-  std::vector<Question> questions;  // shuffled, so that any start of them is a fair sample
+  std::vector<HeldOutQuery> queries;  // shuffled, so that any start of them is a fair sample
 };
 
-// A question as the engine would put it, and its right answers.
-class PosedQuestion {
+// A query as the engine would put it, and its right answers.
+class PosedQuery {
  public:
   fp::Query query() const { return fp::Query(&query_); }
-  std::uint32_t next() const { return future_.front(); }
-  // The next view and some after it, in order.
+  bool is_basket() const { return is_basket_; }
+  // The next view and some after it, in order; or the rest of a basket.
   fp::Items future() const { return future_; }
+  // The next view; or the rest of a basket.
+  fp::Items right() const { return future().first(is_basket_ ? future_.size() : 1); }
 
  private:
   friend class Holdout;
 
   fp_query query_{};
-  fp_sessions visits_{};
-  fp::Items future_;
-  std::vector<std::uint64_t> allowed_, starts_;
-  std::vector<std::uint32_t> users_, items_, bytes_;
-  std::vector<std::int64_t> times_;
-  std::vector<float> weights_;
+  fp::SessionBuilder sessions_;
+  std::vector<std::uint32_t> future_;
+  std::vector<std::uint64_t> allowed_;
+  bool is_basket_ = false;
 };
 
-// People ask in two ways, so events are held out in two. The latest sessions go whole, and stand
-// for visitors whom the members have not met. Other users lose their last few events, and stand for
-// those who ask by their stored history.
+// Users ask in two ways, so events are held out in two. The latest sessions go whole, and stand
+// for users whom the members have not met. Other users lose their last few events, and stand for
+// those who ask by their stored history. Queries are posed from the sessions as they happened,
+// since a real query has all of a user's repeats; but a session in which no view counts is never
+// asked about. An order goes whole, and is asked as a next order and as carts.
 class Holdout {
  public:
   Holdout(const fp::View& view, std::uint64_t seed);
 
-  // Whether so many steps lead from one visit to the next that members should count them too.
-  bool visits_belong_together() const { return return_share_ > 0.15; }
+  // Whether so many steps lead from one session to the next that members should count them too.
+  bool sessions_belong_together() const { return return_share_ > 0.15; }
+  bool has_reorders() const { return has_reorders_; }
+  // Whether most queries will be about a user's history, whose events come in a telling order.
+  bool is_of_histories() const { return is_personal_ && !is_of_orders_; }
 
-  // Holds out more, from what the last round kept. It asks at most `wanted` questions.
-  Round next_round(std::size_t wanted);
+  // Holds out more, from what the last split kept. It asks at most `wanted` queries.
+  Split next_split(std::size_t wanted);
 
-  // Like `round`, but it keeps about `events` events: those of the latest sessions.
-  Round sample_of(const Round& round, std::uint64_t events) const;
+  // Like `split`, but it keeps about `events` events: those of the latest sessions.
+  Split sample_of(const Split& split, std::uint64_t events) const;
 
-  // Whether a question is for judging the ranker, and not for teaching it.
-  static bool is_for_judging(const Question& question, std::uint32_t one_in);
+  // Whether a query is for validating the ranker, and not for training it.
+  static bool is_for_validation(const HeldOutQuery& query, std::uint32_t one_in);
 
-  void pose(const Question& question, PosedQuestion& posed) const;
+  void pose(const HeldOutQuery& query, PosedQuery& posed) const;
 
  private:
-  void hold_sessions(double share, std::vector<Question>& questions);
-  void hold_tails(std::size_t wanted, std::vector<Question>& questions);
-  void ask(Question question, std::vector<Question>& questions);
+  bool is_order(fp::Session session) const;
+  void hold_sessions_and_suffixes(std::size_t wanted, std::vector<HeldOutQuery>& queries);
+  void hold_sessions(double share, std::vector<HeldOutQuery>& queries);
+  void hold_suffixes(std::size_t wanted, std::vector<HeldOutQuery>& queries);
+  void hold_last_sessions(std::vector<HeldOutQuery>& queries);
+  void ask(HeldOutQuery query, std::vector<HeldOutQuery>& queries);
+  void ask_for_next_session(std::uint32_t session, std::vector<HeldOutQuery>& queries);
+  void ask_for_carts(std::uint32_t session, std::vector<HeldOutQuery>& queries);
+  void add_history(const HeldOutQuery& query, std::size_t own_events,
+                   fp::SessionBuilder& sessions) const;
+  std::int64_t time_of(const HeldOutQuery& query) const;
+  std::uint32_t kept_views(std::uint32_t session) const;
   std::uint64_t kept_events() const;
+  std::vector<std::uint32_t> kept_of_view() const;
 
   fp::View view_;
-  fp::Sessions sessions_;
+  fp::Sessions sessions_;  // whole
   fp::Random random_;
   std::vector<std::uint32_t> earlier_;  // per session: the same user's one before, or FP_NONE
   std::vector<std::uint32_t> keep_;
+  std::vector<std::uint32_t> counted_;  // per session: its views that models count
+  std::vector<std::uint32_t> homes_;    // per session of the view: the session that it is part of
   double return_share_ = 0;
   bool has_repeats_ = false;
-  bool is_personal_ = false;  // most queries will be by user
+  bool is_personal_ = false;   // most queries will be by user
+  bool has_reorders_ = false;  // people often want again what they had in an earlier session
+  bool is_of_orders_ = false;  // most events are lines of orders
 };
 
 }  // namespace footpath::blend

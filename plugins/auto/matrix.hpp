@@ -1,4 +1,4 @@
-// The one matrix product that the ranker needs, for learning and for serving.
+// The matrix operations that the ranker and the encoder need.
 #pragma once
 
 #include <cstddef>
@@ -28,5 +28,11 @@ struct Product {
 // own, so every width gives the same bits as multiply_add_portable().
 void multiply_add(const Product& product);
 void multiply_add_portable(const Product& product);
+
+inline void transpose_into(float* out, const float* matrix, std::size_t rows, std::size_t columns) {
+  for (std::size_t row = 0; row < rows; ++row) {
+    for (std::size_t at = 0; at < columns; ++at) out[at * rows + row] = matrix[row * columns + at];
+  }
+}
 
 }  // namespace footpath::blend

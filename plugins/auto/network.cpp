@@ -22,7 +22,7 @@ void run_network(const Layers& layers, std::span<const float> parameters, const 
     const Layer& layer = layers[at];
     std::vector<float>& outputs = activations[at];
     outputs.resize(rows * layer.outputs);
-    run_wide([&] {
+    fp::run_wide([&] {
       const float* const biases = &parameters[layer.biases()];
       for (float* out = outputs.data(); out != outputs.data() + outputs.size();
            out += layer.outputs) {
@@ -34,7 +34,7 @@ void run_network(const Layers& layers, std::span<const float> parameters, const 
     multiply_add({outputs.data(), inputs, &parameters[layer.weights], rows, layer.inputs,
                   layer.outputs, layer.inputs, 1});
     if (at + 1 < kLayerCount) {
-      run_wide([&] {
+      fp::run_wide([&] {
         for (float& output : outputs) output = output > 0 ? output : 0;
       });
     }

@@ -4,19 +4,19 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <footpath/toolkit/wide.hpp>
 #include <span>
 #include <vector>
 
 #include "matrix.hpp"
-#include "wide.hpp"
 
 namespace footpath::blend {
 
-// The network has an output for each question that a query can ask.
-enum Goal : std::uint8_t {
-  kNextView,    // seen items are kept: what is viewed next?
-  kNewInVisit,  // seen items are dropped: what else will be viewed, and soon?
-  kGoalCount
+// The network has an output for each thing that a query can ask.
+enum Objective : std::uint8_t {
+  kNextView,      // seen items are kept: what is viewed next?
+  kNewInSession,  // seen items are dropped: what else will be viewed, and soon?
+  kObjectiveCount
 };
 
 inline constexpr std::size_t kLayerCount = 3;
@@ -39,7 +39,7 @@ using Activations = std::array<std::vector<float>, kLayerCount>;
 Layers layers_for(std::size_t feature_count);
 
 // Runs `rows` rows of features (a multiple of kRowStep) through the network. The score of row r for
-// a goal is then activations.back()[r * kOutputWidth + goal].
+// an objective is then activations.back()[r * kOutputWidth + objective].
 void run_network(const Layers& layers, std::span<const float> parameters, const float* features,
                  std::size_t rows, Activations& activations);
 

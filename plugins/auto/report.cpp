@@ -25,7 +25,7 @@ std::string Report::fail(const std::string& name, const std::string& failure) {
 
 std::string Report::json() const {
   fp::Json json;
-  json.begin_object().field("ranker", ranker).field("held_out_queries", questions);
+  json.begin_object().field("ranker", ranker).field("held_out_queries", queries);
   add_figure(json, "mrr", mrr, 1e4);
   add_figure(json, "fixed_blend_mrr", fixed_mrr, 1e4);
   json.key("members").begin_array();
@@ -34,6 +34,8 @@ std::string Report::json() const {
     add_figure(json, "mrr_alone", member.mrr_alone, 1e4);
     add_figure(json, "gain", member.gain, 1e4);
     add_figure(json, "work", member.work, 1);
+    add_figure(json, "content_weight", member.content_weight, 1e3);
+    if (member.settings != "{}") json.key("settings").raw(member.settings);
     if (!member.failure.empty()) json.field("failure", member.failure);
     json.end_object();
   }

@@ -12,12 +12,14 @@ struct MemberReport {
   std::string name;
   std::string role = "blended";  // or "reserve", "left out" or "failed"
   std::string failure;
-  std::optional<double> mrr_alone, gain, work;
+  std::optional<double> mrr_alone, gain, work, content_weight;
+  std::string settings = "{}";
+  std::vector<std::string> warnings;  // of its latest fit
 };
 
 struct Report {
   std::string ranker = "fixed blend";  // or "learned" or "best member"
-  std::size_t questions = 0;
+  std::size_t queries = 0;
   std::optional<double> mrr, fixed_mrr;
   std::vector<MemberReport> members;
 

@@ -1,177 +1,168 @@
 #include "training.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <numeric>
 
+#include "content/weighing.hpp"
 #include "learner.hpp"
-#include "roster.hpp"
+#include "members.hpp"
+#include "paired_difference.hpp"
+#include "tuning.hpp"
 
 namespace footpath::blend {
 namespace {
 
-constexpr std::size_t kMostRounds = 4;
-constexpr std::uint64_t kSpareEvents = 1'000'000;  // further rounds may fit on this many in all
-constexpr std::size_t kSurveyQuestions = 1000;
-constexpr std::size_t kFewestSurveyQuestions = 100;
-constexpr std::size_t kLessonsPerQuestion = 4;
-constexpr std::uint32_t kJudgeOneIn = 8;
-// Members that read much are asked fewer questions, so that a fit stays within about this work.
-constexpr double kWorkPerQuestion = 20'000;
+constexpr std::size_t kMostSplits = 4;
+constexpr std::uint64_t kSpareEvents = 1'000'000;  // further splits may fit on this many in all
+constexpr std::size_t kScoringQueries = 1000;
+constexpr std::size_t kFewestScoringQueries = 100;
+constexpr std::size_t kStepsPerQuery = 5;
+constexpr std::uint32_t kValidateOneIn = 8;
+// Members that read much are asked fewer queries, so that a fit stays within about this work.
+constexpr double kWorkPerQuery = 20'000;
 
 constexpr std::uint64_t kScreenEvents = 150'000;
-constexpr std::size_t kScreenQuestions = 5000;
-constexpr std::size_t kFewestScreenQuestions = 1500;
-constexpr std::size_t kScreenLessons = 16'000;
+constexpr std::size_t kScreenQueries = 5000;
+constexpr std::size_t kFewestScreenQueries = 1500;
+constexpr std::size_t kScreenSteps = 16'000;
 constexpr double kScreenDropout = 0.2;
 constexpr double kWorkThatDoublesPrice = 2000;
 
-std::span<const Question> first_of(const Round& round, std::size_t count) {
-  return std::span(round.questions).first(std::min(count, round.questions.size()));
+std::span<const HeldOutQuery> first_of(const Split& split, std::size_t count) {
+  return std::span(split.queries).first(std::min(count, split.queries.size()));
 }
-
-double mean_of(std::span<const float> values) {
-  return std::accumulate(values.begin(), values.end(), 0.0) /
-         static_cast<double>(std::max<std::size_t>(values.size(), 1));
-}
-
-// The mean lead of one list of marks over another, and its standard error.
-struct Lead {
-  double mean = 0;
-  double error = 0;
-
-  Lead(std::span<const float> rival, std::span<const float> holder) {
-    for (std::size_t at = 0; at < rival.size(); ++at) {
-      const double difference = rival[at] - holder[at];
-      mean += difference;
-      error += difference * difference;
-    }
-    const auto count = static_cast<double>(std::max<std::size_t>(rival.size(), 1));
-    mean /= count;
-    error = std::sqrt(error) / count;
-  }
-
-  bool is_clear() const { return mean > error; }
-};
 
 // Which examples count towards those wanted.
 enum class Counted : std::uint8_t { kAll, kWithRightCandidate };
 
 class Training {
  public:
-  Training(Study& study, Report& report)
-      : study_(study), report_(report), seed_(study.host.count("seed")) {
-    recipe_.ingredients = find_members(study.host, study.job);
-    recipe_.candidates = study.host.count("candidates");
-    recipe_.joins_visits = study.holdout.visits_belong_together();
-    for (Ingredient& ingredient : recipe_.ingredients) {
-      report_.member(ingredient.name);
+  Training(TrainingContext& context, Report& report)
+      : context_(context), report_(report), seed_(context.host.count("seed")) {
+    ensemble_.members = find_members(context.host, context.job);
+    ensemble_.candidates = context.host.count("candidates");
+    ensemble_.joins_sessions = context.holdout.sessions_belong_together();
+    ensemble_.has_reorders = context.holdout.has_reorders();
+    for (MemberSpec& spec : ensemble_.members) {
+      report_.member(spec.name).settings = spec.settings;
       // Until they are measured: signals come from scorers that were made to be blended.
-      ingredient.weight = ingredient.signal_count == kRankedSignalCount ? 0.2F : 1;
+      spec.weight = spec.signal_count == kRankedSignalCount ? 0.2F : 1;
     }
-    weigh_repeats();
   }
 
-  Recipe run() {
-    plan_rounds();
-    if (report_.questions >= kFewestQuestions) {
-      if (study_.host.flag("screen") && recipe_.ingredients.size() > 1) screen();
+  Ensemble run() {
+    const std::vector<MemberSpec> idle = weigh_by_content(context_, ensemble_, report_);
+    weigh_repeats();
+    plan_splits();
+    if (report_.queries >= kFewestQueries) {
+      if (context_.host.flag("tune")) {
+        tune_members(context_, context_.holdout.sample_of(splits_.front(), kScreenEvents),
+                     ensemble_);
+      }
+      for (const MemberSpec& spec : ensemble_.members)
+        report_.member(spec.name).settings = spec.settings;
+      if (context_.host.flag("screen") && ensemble_.members.size() > 1) screen();
+      const std::uint32_t encoder_from = context_.host.count("encoder_from");
+      ensemble_.has_encoder = context_.holdout.is_of_histories() && encoder_from > 0 &&
+                              context_.view.sessions().event_count() >= encoder_from;
       learn();
     } else {
-      if (!rounds_.empty()) weigh_only();
-      study_.job.warn("there is too little data to learn a ranker (" +
-                      std::to_string(report_.questions) + " held-out queries, of " +
-                      std::to_string(kFewestQuestions) + " needed), so a fixed blend is used");
+      if (!splits_.empty()) weigh_only();
+      context_.job.warn("there is too little data to learn a ranker (" +
+                        std::to_string(report_.queries) + " held-out queries, of " +
+                        std::to_string(kFewestQueries) + " needed), so a fixed blend is used");
     }
-    return recipe_;
+    ensemble_.members.insert(ensemble_.members.end(), idle.begin(), idle.end());
+    return ensemble_;
   }
 
  private:
-  // Small or sparse data gives more questions by being cut again, further back.
-  void plan_rounds() {
-    const std::size_t wanted = study_.host.count("queries");
-    const std::uint64_t events = study_.view.sessions().event_count();
-    while (rounds_.size() < kMostRounds && wanted > 0 &&
-           (report_.questions < wanted * 2 / 3 || (rounds_.size() + 1) * events < kSpareEvents)) {
-      Round round = study_.holdout.next_round(wanted);
-      if (round.questions.empty()) break;
-      report_.questions += round.questions.size();
-      rounds_.push_back(std::move(round));
+  // Small or sparse data gives more queries by being cut again, further back.
+  void plan_splits() {
+    const std::size_t wanted = context_.host.count("queries");
+    const std::uint64_t events = context_.view.sessions().event_count();
+    while (splits_.size() < kMostSplits && wanted > 0 &&
+           (report_.queries < wanted * 2 / 3 || (splits_.size() + 1) * events < kSpareEvents)) {
+      Split split = context_.holdout.next_split(wanted);
+      if (split.queries.empty()) break;
+      report_.queries += split.queries.size();
+      splits_.push_back(std::move(split));
     }
   }
 
   void weigh_repeats() {
-    recipe_.repeat_weight = 0;
-    for (const Ingredient& ingredient : recipe_.ingredients)
-      recipe_.repeat_weight += ingredient.weight;
+    ensemble_.repeat_weight = 0;
+    for (const MemberSpec& spec : ensemble_.members) ensemble_.repeat_weight += spec.weight;
   }
 
-  // Sets the members' weights and scales by how they do alone. Gives their work per question.
-  double weigh(Trial& trial, const Round& round) {
-    const std::span<const Question> questions = first_of(round, kSurveyQuestions);
-    const std::vector<Showing> showings = trial.survey(recipe_, questions);
-    const double best = std::ranges::max(showings, {}, &Showing::grade).grade;
+  // Sets the members' weights and scales by how they do alone. Gives their work per query.
+  double weigh(Fold& fold, const Split& split) {
+    const std::span<const HeldOutQuery> queries = first_of(split, kScoringQueries);
+    const std::vector<MemberScore> scores = fold.score_members(ensemble_, queries);
+    const double best = std::ranges::max(scores, {}, &MemberScore::mrr).mrr;
     double work = 0;
-    for (std::size_t member = 0; member < showings.size(); ++member) {
-      Ingredient& ingredient = recipe_.ingredients[member];
-      if (ingredient.signal_count == 0) continue;
-      const Showing& showing = showings[member];
-      ingredient.typical = showing.typical;
-      work += showing.work;
-      report_.member(ingredient.name).work = showing.work;
-      if (questions.size() < kFewestSurveyQuestions || best == 0) continue;
-      const double share = showing.grade / best;
-      ingredient.weight = static_cast<float>(std::max(share * share * share, 0.02));
-      report_.member(ingredient.name).mrr_alone = showing.grade;
+    for (std::size_t member = 0; member < scores.size(); ++member) {
+      MemberSpec& spec = ensemble_.members[member];
+      if (spec.signal_count == 0) continue;
+      const MemberScore& score = scores[member];
+      spec.typical = score.typical;
+      work += score.work;
+      report_.member(spec.name).work = score.work;
+      if (queries.size() < kFewestScoringQueries || best == 0) continue;
+      const double share = score.mrr / best;
+      spec.weight = static_cast<float>(std::max(share * share * share, 0.02));
+      report_.member(spec.name).mrr_alone = score.mrr;
     }
     weigh_repeats();
     return work;
   }
 
   // Takes out the members that failed, and tells whether there were any.
-  bool dismiss_failed(const Trial& trial) {
-    std::vector<Ingredient> sound;
-    for (std::size_t member = 0; member < recipe_.ingredients.size(); ++member) {
-      const std::string& name = recipe_.ingredients[member].name;
-      const std::string& failure = trial.failures()[member];
+  bool drop_failed(const Fold& fold) {
+    std::vector<MemberSpec> sound;
+    for (std::size_t member = 0; member < ensemble_.members.size(); ++member) {
+      const std::string& name = ensemble_.members[member].name;
+      const std::string& failure = fold.failures()[member];
+      if (ensemble_.members[member].signal_count > 0) {
+        report_.member(name).warnings = fold.warnings()[member];
+      }
       if (failure.empty()) {
-        sound.push_back(recipe_.ingredients[member]);
+        sound.push_back(ensemble_.members[member]);
         continue;
       }
-      study_.job.warn(report_.fail(name, failure));
+      context_.job.warn(report_.fail(name, failure));
     }
-    if (sound.empty()) throw fp::Failure("every member failed: " + trial.failures().front());
-    const bool any = sound.size() < recipe_.ingredients.size();
-    recipe_.ingredients = std::move(sound);
+    if (sound.empty()) throw fp::Failure("every member failed: " + fold.failures().front());
+    const bool any = sound.size() < ensemble_.members.size();
+    ensemble_.members = std::move(sound);
     return any;
   }
 
   void weigh_only() {
-    Trial trial(study_, recipe_, rounds_.front().keep);
-    weigh(trial, rounds_.front());
-    dismiss_failed(trial);
+    Fold fold(context_, ensemble_, splits_.front().keep);
+    weigh(fold, splits_.front());
+    drop_failed(fold);
   }
 
-  // Examples from as many rounds as it takes. A member's failure starts it all again without them.
-  std::vector<Example> collect(std::span<const Round> rounds, std::size_t wanted, Counted counted,
-                               std::uint32_t judge_one_in) {
+  // Examples from as many splits as it takes. A member's failure starts it all again without them.
+  std::vector<Example> collect(std::span<const Split> splits, std::size_t wanted, Counted counted,
+                               std::uint32_t validate_one_in) {
     std::vector<Example> examples;
     const auto found = [&]() -> std::size_t {
       return std::ranges::count_if(examples, [&](const Example& example) {
-        return counted == Counted::kAll || !example.notes.empty();
+        return counted == Counted::kAll || !example.labels.empty();
       });
     };
-    for (std::size_t at = 0; at < rounds.size() && found() < wanted * 2 / 3;) {
-      Trial trial(study_, recipe_, rounds[at].keep);
+    for (std::size_t at = 0; at < splits.size() && found() < wanted * 2 / 3;) {
+      Fold fold(context_, ensemble_, splits[at].keep);
       if (at == 0) {
-        const double affordable =
-            kWorkPerQuestion / std::max(weigh(trial, rounds[at]), kWorkPerQuestion);
+        const double affordable = kWorkPerQuery / std::max(weigh(fold, splits[at]), kWorkPerQuery);
         wanted = std::max(static_cast<std::size_t>(affordable * static_cast<double>(wanted)),
-                          std::min(wanted, kScreenQuestions / 2));
+                          std::min(wanted, kScreenQueries / 2));
       }
-      trial.add_examples(recipe_, first_of(rounds[at], wanted - found()), judge_one_in, examples);
+      fold.add_examples(ensemble_, first_of(splits[at], wanted - found()), validate_one_in,
+                        examples);
       ++at;
-      if (dismiss_failed(trial)) {
+      if (drop_failed(fold)) {
         examples.clear();
         at = 0;
       }
@@ -182,123 +173,138 @@ class Training {
   // Tries every member on a sample. Then the one that does least for its price goes, and so on, for
   // as long as the loss is clearly less than the price.
   void screen() {
-    if (report_.questions < kFewestScreenQuestions) return;
-    std::vector<Round> samples;
-    samples.reserve(rounds_.size());
-    for (const Round& round : rounds_) {
-      samples.push_back(study_.holdout.sample_of(round, kScreenEvents));
+    if (report_.queries < kFewestScreenQueries) return;
+    std::vector<Split> samples;
+    samples.reserve(splits_.size());
+    for (const Split& split : splits_) {
+      samples.push_back(context_.holdout.sample_of(split, kScreenEvents));
     }
-    const std::vector<Example> examples = collect(samples, kScreenQuestions, Counted::kAll, 3);
-    Learner learner(recipe_, examples, seed_, true);
-    learner.learn(kScreenLessons, kScreenDropout, study_.job);
+    const std::vector<Example> examples = collect(samples, kScreenQueries, Counted::kAll, 3);
+    Learner learner(ensemble_, examples, {.seed = seed_, .validates = true});
+    learner.learn(kScreenSteps, kScreenDropout, context_.job);
 
     std::uint32_t kept = kAllMembers;
-    std::vector<float> fits = learner.judge(kept).fits;
+    std::vector<float> log_likelihoods = learner.validate(kept).log_likelihoods;
     const auto surplus_of = [&](std::size_t member) {
-      study_.job.progress("judging members", 0, 0);
-      MemberReport& report = report_.member(recipe_.ingredients[member].name);
-      const Lead gain(fits, learner.judge(kept & ~(1U << member)).fits);
+      context_.job.progress("screening members", 0, 0);
+      MemberReport& report = report_.member(ensemble_.members[member].name);
+      const PairedDifference gain(log_likelihoods,
+                                  learner.validate(kept & ~(1U << member)).log_likelihoods);
       report.gain = gain.mean;
       return gain.mean + gain.error -
-             study_.host.number("price") * (1 + report.work.value_or(0) / kWorkThatDoublesPrice);
+             context_.host.number("price") * (1 + report.work.value_or(0) / kWorkThatDoublesPrice);
     };
     std::vector<std::pair<double, std::size_t>> order;
-    order.reserve(recipe_.ingredients.size());
-    for (std::size_t member = 0; member < recipe_.ingredients.size(); ++member) {
+    order.reserve(ensemble_.members.size());
+    for (std::size_t member = 0; member < ensemble_.members.size(); ++member) {
       order.emplace_back(surplus_of(member), member);
     }
     std::ranges::sort(order);
+    // The best member alone stays at any price, so that the blend can match it.
+    const auto merit = [&](const std::pair<double, std::size_t>& one) {
+      const MemberSpec& spec = ensemble_.members[one.second];
+      return std::pair(spec.weight, -report_.member(spec.name).work.value_or(0));
+    };
+    const std::size_t best_alone = std::ranges::max(order, {}, merit).second;
     order.pop_back();
+    std::erase_if(order, [&](const auto& one) { return one.second == best_alone; });
     for (const auto& [surplus, member] : order) {
       // With others gone, a member may be worth more than it was.
       if (surplus >= 0 || (kept != kAllMembers && surplus_of(member) >= 0)) continue;
       kept &= ~(1U << member);
-      fits = learner.judge(kept).fits;
+      log_likelihoods = learner.validate(kept).log_likelihoods;
     }
     leave_out(~kept);
   }
 
-  // A member that knows new items or keeps profiles can do what no held-out question shows.
+  // A member that knows new items or keeps profiles can do what no held-out query shows.
   void leave_out(std::uint32_t members) {
-    std::vector<Ingredient> staying;
-    for (std::size_t at = 0; at < recipe_.ingredients.size(); ++at) {
-      const Ingredient& ingredient = recipe_.ingredients[at];
+    std::vector<MemberSpec> staying;
+    for (std::size_t at = 0; at < ensemble_.members.size(); ++at) {
+      const MemberSpec& spec = ensemble_.members[at];
       if ((members >> at & 1U) == 0) {
-        staying.push_back(ingredient);
+        staying.push_back(spec);
         continue;
       }
-      const fp::Member member(study_.host, ingredient.name.c_str());
+      const fp::Member member = open_member(context_.host, spec);
       const bool in_reserve = member.offer<fp_catalogue>(FP_CATALOGUE) != nullptr ||
                               member.offer<fp_profiler>(FP_PROFILER) != nullptr;
-      report_.member(ingredient.name).role = in_reserve ? "reserve" : "left out";
-      if (in_reserve) staying.push_back({ingredient.name});
+      report_.member(spec.name).role = in_reserve ? "reserve" : "left out";
+      if (!in_reserve) continue;
+      staying.push_back(spec);
+      staying.back().signal_count = 0;
+      staying.back().weight = 0;
     }
-    recipe_.ingredients = std::move(staying);
+    ensemble_.members = std::move(staying);
   }
 
   // Two networks learn side by side, and their scores are averaged. The first is kept from some
-  // examples, so that it can be judged.
+  // examples, so that it can be validated.
   void learn() {
-    const std::size_t wanted = study_.host.count("queries");
+    const std::size_t wanted = context_.host.count("queries");
     const std::vector<Example> examples =
-        collect(rounds_, wanted, Counted::kWithRightCandidate, kJudgeOneIn);
-    report_.questions = examples.size();
+        collect(splits_, wanted, Counted::kWithRightCandidate, kValidateOneIn);
+    report_.queries = examples.size();
     std::array<std::vector<float>, 2> networks;
-    Verdict verdict;
-    study_.host.parallel_for(networks.size(), [&](std::uint64_t index, std::uint32_t) {
-      Learner learner(recipe_, examples, seed_ + (index << 32U), index == 0);
-      learner.learn(kLessonsPerQuestion * wanted, 0, study_.job);
+    Validation validation;
+    context_.host.parallel_for(networks.size(), [&](std::uint64_t index, std::uint32_t) {
+      Learner learner(ensemble_, examples,
+                      {.seed = seed_ + (index << 32U), .validates = index == 0});
+      learner.learn(kStepsPerQuery * wanted, 0, context_.job);
       networks[index] = learner.ranker();
-      if (index == 0) verdict = learner.judge(kAllMembers);
+      if (index == 0) validation = learner.validate(kAllMembers);
     });
     for (const std::vector<float>& network : networks) {
-      recipe_.ranker.insert(recipe_.ranker.end(), network.begin(), network.end());
+      ensemble_.ranker.insert(ensemble_.ranker.end(), network.begin(), network.end());
     }
     report_.ranker = "learned";
-    keep_the_better(verdict.grades, examples);
+    keep_the_better(validation.reciprocal_ranks, examples);
   }
 
-  // The ranker gives way if the fixed blend or one member clearly beats it on unlearned questions.
-  void keep_the_better(std::vector<float> grades, std::span<const Example> examples) {
+  // The ranker gives way if the fixed blend or one member clearly beats it on unlearned queries.
+  void keep_the_better(std::vector<float> reciprocal_ranks, std::span<const Example> examples) {
     std::vector<float> fixed;
-    std::vector<std::vector<float>> alone(recipe_.ingredients.size());
+    std::vector<std::vector<float>> alone(ensemble_.members.size());
     for (const Example& example : examples) {
-      if (!example.for_judging) continue;
-      fixed.push_back(example.fixed_grade);
+      if (!example.for_validation) continue;
+      fixed.push_back(example.fixed_reciprocal_rank);
       for (std::size_t member = 0; member < alone.size(); ++member) {
-        alone[member].push_back(example.member_grades[member]);
+        alone[member].push_back(example.member_reciprocal_ranks[member]);
       }
     }
     for (std::size_t member = 0; member < alone.size(); ++member) {
-      if (recipe_.ingredients[member].signal_count == 0) continue;
-      report_.member(recipe_.ingredients[member].name).mrr_alone = mean_of(alone[member]);
+      if (ensemble_.members[member].signal_count == 0) continue;
+      report_.member(ensemble_.members[member].name).mrr_alone = mean_of(alone[member]);
     }
     report_.fixed_mrr = mean_of(fixed);
-    if (Lead(fixed, grades).is_clear()) {
+    if (PairedDifference(fixed, reciprocal_ranks).is_clear()) {
       report_.ranker = "fixed blend";
-      grades = fixed;
+      reciprocal_ranks = fixed;
     }
     const auto best = std::ranges::max_element(alone, {}, mean_of);
-    if (Lead(*best, grades).is_clear()) {
+    if (PairedDifference(*best, reciprocal_ranks).is_clear()) {
       report_.ranker = "best member";
-      grades = *best;
-      for (Ingredient& ingredient : recipe_.ingredients) ingredient.weight *= 1e-6F;
-      recipe_.ingredients[best - alone.begin()].weight = 1;
-      recipe_.repeat_weight = 0;
+      reciprocal_ranks = *best;
+      for (MemberSpec& spec : ensemble_.members) spec.weight *= 1e-6F;
+      ensemble_.members[best - alone.begin()].weight = 1;
+      ensemble_.repeat_weight = 0;
+      ensemble_.has_encoder = false;
     }
-    report_.mrr = mean_of(grades);
-    if (report_.ranker != "learned") recipe_.ranker.clear();
+    report_.mrr = mean_of(reciprocal_ranks);
+    if (report_.ranker != "learned") ensemble_.ranker.clear();
   }
 
-  Study& study_;
+  TrainingContext& context_;
   Report& report_;
   std::uint64_t seed_;
-  Recipe recipe_;
-  std::vector<Round> rounds_;
+  Ensemble ensemble_;
+  std::vector<Split> splits_;
 };
 
 }  // namespace
 
-Recipe find_recipe(Study& study, Report& report) { return Training(study, report).run(); }
+Ensemble fit_ensemble(TrainingContext& context, Report& report) {
+  return Training(context, report).run();
+}
 
 }  // namespace footpath::blend

@@ -1,5 +1,5 @@
 // Cultural bacterial foraging: a search among partitions for a low Davies-Bouldin index.
-// See docs/methods/cbfo.md.
+// See docs/reference/methods/cbfo.md.
 #include <algorithm>
 #include <cmath>
 #include <cstdint>

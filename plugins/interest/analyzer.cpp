@@ -3,46 +3,51 @@
 #include <algorithm>
 
 namespace interest {
-namespace {
 
-// Among headlines these are rare enough for log(N / df) to let them head a profile. Words that
-// double as subjects, such as "IT", "US", "WHO" and "May", are not here.
-constexpr std::string_view kFunctionWords =
-    "a about after all also an and any are as at be because been before between both but by could "
-    "did do does for from had has have he her here him his how i if in into is me more most my no "
-    "not of on or our over she should so some such than that the their them then there these they "
-    "this those through to too under up very via was we were what when where which while why with "
-    "would you your "
-    "的 了 和 与 及 或 是 在 也 都 就 而 被 把 将 对 为 从 这 那 之 其 着 吗 呢 我 你 他 她 "
-    "我们 他们 一个 以及 但是 因为 "
-    "の に は を が と で も へ や た て し な か だ から まで です ます する した いる ある こと "
-    "この その "
-    "ที่ และ ใน ของ เป็น ได้ มี ให้ ว่า จะ ไม่ กับ การ ความ นี้ จาก ก็ แต่ หรือ "
-    "و در به از که را با این آن است برای تا هم یا بر نیز اما هر یک خود ما او وی شد شده شود "
-    "می‌شود "
-    "کرد کرده کند می‌کند بود دارد باید نیست ";
-
-}  // namespace
-
-Analyzer::Analyzer(const fp::Host& host) : host_(host), language_(host.c_text("language")) {
-  all_terms(host.c_text("stop_words"),
-            [&](const char* stem, const char* /*word*/) { stops_.emplace(stem); });
-  if (!host.flag("drop_function_words")) return;
-  for (std::string_view rest = kFunctionWords; !rest.empty();) {
-    const std::size_t end = rest.find(' ');
-    stops_.insert(stem_of(std::string(rest.substr(0, end))));
-    rest.remove_prefix(end + 1);
-  }
-}
-
-std::string Analyzer::stem_of(const std::string& word) const {
+std::string term_of_word(const fp::Host& host, const std::string& word, const char* language) {
   std::string last;
   int count = 0;
-  all_terms(word.c_str(), [&](const char* stem, const char* /*word*/) {
-    last = stem;
+  host.terms(word.c_str(), language, [&](const char* term, const char* /*word*/) {
+    last = term;
     ++count;
   });
   return count == 1 ? last : word;
+}
+
+std::vector<std::string> folded_words(const fp::Host& host, const FunctionWords& language) {
+  std::vector<std::string> words;
+  for_each_listed_word(language.words, [&](const std::string& word) {
+    words.push_back(term_of_word(host, word, "none"));
+  });
+  std::ranges::sort(words);
+  words.erase(std::unique(words.begin(), words.end()), words.end());
+  return words;
+}
+
+Analyzer::Analyzer(const fp::Host& host, const Languages& languages)
+    : host_(host), language_(languages.stemmer) {
+  all_terms(host.c_text("stop_words"),
+            [&](const char* stem, const char* /*word*/) { stop_stems_.emplace(stem); });
+  if (!host.flag("drop_function_words")) return;
+  stop_words_.insert(languages.function_words.begin(), languages.function_words.end());
+  // The English stemmer adds "doing" to "do". Another would take "morar" for "more".
+  const bool by_stem = language_.empty() || language_ == "en";
+  for (const FunctionWords& language : kFunctionWords) {
+    if (!language.always) continue;
+    for_each_listed_word(language.words, [&](const std::string& word) {
+      if (by_stem) {
+        stop_stems_.insert(stem_of(word));
+      } else {
+        stop_words_.insert(term_of_word(host, word, "none"));
+      }
+    });
+  }
+}
+
+bool Analyzer::is_stop_word(std::string_view stem, std::string_view word) const {
+  return stop_stems_.contains(stem) ||
+         (!stop_words_.empty() &&
+          stop_words_.contains(term_of_word(host_, std::string(word), "none")));
 }
 
 }  // namespace interest

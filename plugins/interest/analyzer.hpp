@@ -7,6 +7,10 @@
 #include <string_view>
 #include <unordered_map>
 #include <unordered_set>
+#include <vector>
+
+#include "function_words.hpp"
+#include "languages.hpp"
 
 namespace interest {
 
@@ -21,32 +25,42 @@ struct TextHash {
 template <class Value>
 using TextMap = std::unordered_map<std::string, Value, TextHash, std::equal_to<>>;
 
+using TextSet = std::unordered_set<std::string, TextHash, std::equal_to<>>;
+
+// The term of a single word. One that breaks apart when out of its sentence is its own term.
+std::string term_of_word(const fp::Host& host, const std::string& word, const char* language);
+
+// Without repeats.
+std::vector<std::string> folded_words(const fp::Host& host, const FunctionWords& language);
+
 class Analyzer {
  public:
-  explicit Analyzer(const fp::Host& host);
+  Analyzer(const fp::Host& host, const Languages& languages);
 
   // Calls sink(stem, word) for each term, stop words too.
   template <class Sink>
   void all_terms(const char* text, const Sink& sink) const {
-    host_.terms(text, language_, sink);
+    host_.terms(text, language_.c_str(), sink);
   }
 
   template <class Sink>
   void terms(const char* text, const Sink& sink) const {
     all_terms(text, [&](std::string_view stem, std::string_view word) {
-      if (!is_stop_word(stem)) sink(stem, word);
+      if (!is_stop_word(stem, word)) sink(stem, word);
     });
   }
 
-  [[nodiscard]] bool is_stop_word(std::string_view stem) const { return stops_.contains(stem); }
+  [[nodiscard]] bool is_stop_word(std::string_view stem, std::string_view word) const;
 
-  // The stem of a single word. One that breaks apart when out of its sentence is its own stem.
-  [[nodiscard]] std::string stem_of(const std::string& word) const;
+  [[nodiscard]] std::string stem_of(const std::string& word) const {
+    return term_of_word(host_, word, language_.c_str());
+  }
 
  private:
   fp::Host host_;
-  const char* language_;
-  std::unordered_set<std::string, TextHash, std::equal_to<>> stops_;
+  std::string language_;
+  TextSet stop_stems_;
+  TextSet stop_words_;  // folded but not stemmed, as "como" has the stem of "comer"
 };
 
 }  // namespace interest

@@ -14,7 +14,7 @@ namespace {
 constexpr std::uint32_t kItemsPerBlock = 64;
 
 // What one thread has read, with its own numbers for the words.
-struct Reading {
+struct WordCounts {
   struct Word {
     std::string_view word;
     std::string stem;
@@ -29,7 +29,7 @@ struct Reading {
       analyzer.all_terms(text, [&](const char* stem, std::string_view word) {
         auto known = numbers.find(word);
         if (known == numbers.end()) {
-          const bool stop = analyzer.is_stop_word(stem);
+          const bool stop = analyzer.is_stop_word(stem, word);
           known = numbers.emplace(word, stop ? FP_NONE : words.size()).first;
           if (!stop) words.push_back({known->first, stem});
         }
@@ -64,17 +64,17 @@ struct Reading {
 
 // Numbers the terms in order of stem, so that the threads leave no trace, and gives each term's
 // most used spelling.
-std::vector<const Reading::Word*> number_terms(std::vector<Reading>& readings) {
-  std::vector<Reading::Word*> words;
-  for (Reading& reading : readings) {
-    for (Reading::Word& word : reading.words) words.push_back(&word);
+std::vector<const WordCounts::Word*> number_terms(std::vector<WordCounts>& shards) {
+  std::vector<WordCounts::Word*> words;
+  for (WordCounts& shard : shards) {
+    for (WordCounts::Word& word : shard.words) words.push_back(&word);
   }
   std::sort(words.begin(), words.end(), [](const auto* a, const auto* b) {
     return std::tie(a->stem, a->word) < std::tie(b->stem, b->word);
   });
-  std::vector<const Reading::Word*> spellings;
+  std::vector<const WordCounts::Word*> spellings;
   for (std::size_t at = 0; at < words.size(); ++at) {
-    Reading::Word* word = words[at];
+    WordCounts::Word* word = words[at];
     if (at > 0 && words[at - 1]->word == word->word) word->uses += words[at - 1]->uses;
     if (spellings.empty() || spellings.back()->stem != word->stem) spellings.push_back(word);
     if (word->uses > spellings.back()->uses) spellings.back() = word;
@@ -83,15 +83,15 @@ std::vector<const Reading::Word*> number_terms(std::vector<Reading>& readings) {
   return spellings;
 }
 
-Vocabulary full_vocabulary(std::vector<Reading>& readings, const fp::Job& job) {
-  const std::vector<const Reading::Word*> spellings = number_terms(readings);
+Vocabulary full_vocabulary(std::vector<WordCounts>& shards, const fp::Job& job) {
+  const std::vector<const WordCounts::Word*> spellings = number_terms(shards);
   std::vector<std::uint32_t> frequencies(spellings.size());
   std::uint32_t document_count = 0;
   fp::Scores counts(static_cast<std::uint32_t>(spellings.size()));
-  for (const Reading& reading : readings) {
-    for (std::uint32_t document = 0; document < reading.counts.size(); ++document) {
+  for (const WordCounts& shard : shards) {
+    for (std::uint32_t document = 0; document < shard.counts.size(); ++document) {
       if (document_count++ % 4096 == 0) job.progress("counting terms", document_count, 0);
-      reading.count_terms(document, counts);
+      shard.count_terms(document, counts);
       for (const std::uint32_t term : counts.touched()) ++frequencies[term];
       counts.clear();
     }
@@ -104,7 +104,7 @@ Vocabulary full_vocabulary(std::vector<Reading>& readings, const fp::Job& job) {
 }
 
 // A term that one document holds, and not as a primary term, weighs just what an unknown one does.
-Corpus without_idle_terms(const Vocabulary& all, fp::Rows<float> documents) {
+Corpus without_unused_terms(const Vocabulary& all, fp::Rows<float> documents) {
   std::vector<bool> primary(all.size());
   for (const std::uint32_t term : documents.columns) primary[term] = true;
   Vocabulary kept(all.document_count());
@@ -122,34 +122,34 @@ Corpus without_idle_terms(const Vocabulary& all, fp::Rows<float> documents) {
 
 Corpus read_corpus(const fp::Host& host, const fp::View& view, const fp::Job& job,
                    const Analyzer& analyzer, const Settings& settings) {
-  std::vector<Reading> readings(host.thread_count());
+  std::vector<WordCounts> shards(host.thread_count());
   host.parallel_blocks(job, "reading text", view.item_count(), kItemsPerBlock,
                        [&](std::uint32_t begin, std::uint32_t end, std::uint32_t worker) {
                          for (std::uint32_t item = begin; item < end; ++item) {
-                           readings[worker].read(analyzer, item, view.item(item));
+                           shards[worker].read(analyzer, item, view.item(item));
                          }
                        });
-  const Vocabulary all = full_vocabulary(readings, job);
+  const Vocabulary all = full_vocabulary(shards, job);
   if (all.size() == 0) return {Vocabulary(0), {}};
 
-  std::vector<std::pair<const Reading*, std::uint32_t>> places(view.item_count());
-  for (const Reading& reading : readings) {
-    for (std::uint32_t at = 0; at < reading.items.size(); ++at) {
-      places[reading.items[at]] = {&reading, at};
+  std::vector<std::pair<const WordCounts*, std::uint32_t>> places(view.item_count());
+  for (const WordCounts& shard : shards) {
+    for (std::uint32_t at = 0; at < shard.items.size(); ++at) {
+      places[shard.items[at]] = {&shard, at};
     }
   }
   const Lexicon lexicon(analyzer, all);
   const auto weigh = [&](std::uint32_t item, std::uint32_t /*worker*/, fp::Rows<float>& out) {
-    const auto [reading, at] = places[item];
-    if (reading == nullptr) return;
+    const auto [shard, at] = places[item];
+    if (shard == nullptr) return;
     fp::Scores counts(all.size());
-    reading->count_terms(at, counts);
+    shard->count_terms(at, counts);
     Vector document = collect(counts);
     weigh_document(document, lexicon, settings);
     out.add(document.row());
   };
-  return without_idle_terms(all,
-                            fp::build_rows(host, job, "weighing terms", view.item_count(), weigh));
+  return without_unused_terms(
+      all, fp::build_rows(host, job, "weighing terms", view.item_count(), weigh));
 }
 
 void Catalogue::put(std::uint32_t item, const fp_item& content) {
@@ -163,7 +163,7 @@ void Catalogue::put(std::uint32_t item, const fp_item& content) {
   for (std::size_t at = 0; at < terms.size(); ++at) {
     document.columns[at] = vocabulary.add(terms[at].stem, terms[at].word);
   }
-  vocabulary.adopt_terms(document.row());
+  vocabulary.classify_new_terms(document.row());
   documents.put(item, std::move(document));
 }
 

@@ -12,9 +12,9 @@ namespace {
 constexpr std::uint32_t kFirstHan = 0x4E00;
 constexpr std::uint32_t kHanCount = 0xA000 - kFirstHan;
 
-// The classes that a document or a person is matched on. Few, so that most lists go unread.
+// The classes that a document or a user is matched on. Few, so that most lists go unread.
 constexpr std::size_t kClassesPerDocument = 3;
-constexpr std::size_t kClassesPerPerson = 8;
+constexpr std::size_t kClassesPerUser = 8;
 
 // Calls sink(number below kHanCount) for each such character of UTF-8 text.
 template <class Sink>
@@ -122,13 +122,10 @@ Vector Features::of_terms(const Layers& layers, const Lexicon& lexicon) const {
   return features;
 }
 
-Vector Features::of_classes(const Layers& layers) const {
+Vector Features::of_classes(const Layers& layers) {
   Vector classes = layers.classes;
   classes.filter([](std::uint32_t index, float) { return index != kOtherClass; });
-  Vector features;
-  features.add(leading_classes(std::move(classes), kClassesPerPerson).row(),
-               catalogue_.settings.class_weight);
-  return features;
+  return leading_classes(std::move(classes), kClassesPerUser);
 }
 
 }  // namespace interest

@@ -23,8 +23,8 @@ class Features {
   [[nodiscard]] Vector of_document(Row terms, const Lexicon& lexicon) const;
   // The lower layer's features, at unit length.
   [[nodiscard]] Vector of_terms(const Layers& layers, const Lexicon& lexicon) const;
-  // The upper layer's features, at length class_weight.
-  [[nodiscard]] Vector of_classes(const Layers& layers) const;
+  // The upper layer's features, at up to unit length.
+  [[nodiscard]] static Vector of_classes(const Layers& layers);
 
  private:
   [[nodiscard]] Vector term_features(Row terms, const Lexicon& lexicon, float idf_power) const;

@@ -21,12 +21,12 @@ constexpr std::size_t kItemsPerGroup = 100;
 constexpr double kMostGroupsByDefault = 16;
 
 // What one user alone holds or reads is not the group's.
-constexpr float kLeastSharers = 2;
+constexpr float kMinSupport = 2;
 
 // The users of a view, each with their latest sessions.
-class People {
+class UserHistories {
  public:
-  People(const fp::View& view, const Catalogue& catalogue)
+  UserHistories(const fp::View& view, const Catalogue& catalogue)
       : view_(view), catalogue_(catalogue), features_(catalogue), sessions_(view.user_count()) {
     std::vector<std::size_t> events(view.user_count());
     for (std::uint32_t index = view.sessions().size(); index-- > 0;) {
@@ -43,13 +43,23 @@ class People {
     Profile profile(catalogue_);
     profile.set_registration(view_.registration(user));
     for (const std::uint32_t index : std::views::reverse(sessions_[user])) {
-      profile.add_visit(view_.sessions()[index], kEventsPerUser);
+      profile.add_session(view_.sessions()[index], kEventsPerUser);
     }
     return features_.of_terms(profile.layers(catalogue_.settings.match_recency), profile.lexicon());
   }
 
+  [[nodiscard]] fp::Rows<float> top_items(const fp::Job& job, fp::RowsView<float> members) const {
+    fp::Rows<float> rows;
+    for (std::uint32_t group = 0; group < members.size(); ++group) {
+      job.progress("counting what groups read", group, members.size());
+      add_top_items(members[group].columns, rows);
+    }
+    return rows;
+  }
+
+ private:
   // Adds a row of the items that most of these users read, with the share who did.
-  void add_reading(fp::Items users, fp::Rows<float>& out) const {
+  void add_top_items(fp::Items users, fp::Rows<float>& out) const {
     fp::Scores readers(view_.item_count());
     fp::Scores read(view_.item_count());
     for (const std::uint32_t user : users) {
@@ -61,14 +71,13 @@ class People {
       for (const std::uint32_t item : read.touched()) readers.add(item, 1);
       read.clear();
     }
-    const auto shared = [&](std::uint32_t item) { return readers[item] >= kLeastSharers; };
+    const auto shared = [&](std::uint32_t item) { return readers[item] >= kMinSupport; };
     for (const fp::Ranked item : readers.best(kItemsPerGroup, shared)) {
       out.add(item.item(), item.score() / static_cast<float>(users.size()));
     }
     out.end_row();
   }
 
- private:
   fp::View view_;
   const Catalogue& catalogue_;
   Features features_;
@@ -82,7 +91,7 @@ struct Sample {
 };
 
 Sample sample_users(const fp::Host& host, const fp::View& view, const fp::Job& job,
-                    const People& people) {
+                    const UserHistories& histories) {
   std::vector<std::uint32_t> users(view.user_count());
   std::iota(users.begin(), users.end(), 0);
   fp::Random(1).shuffle(users);
@@ -91,7 +100,7 @@ Sample sample_users(const fp::Host& host, const fp::View& view, const fp::Job& j
   const fp::Rows<float> rows =
       fp::build_rows(host, job, "profiling users", static_cast<std::uint32_t>(users.size()),
                      [&](std::uint32_t at, std::uint32_t /*worker*/, fp::Rows<float>& out) {
-                       out.add(people.features(users[at]).row());
+                       out.add(histories.features(users[at]).row());
                      });
   Sample sample;
   for (std::uint32_t at = 0; at < rows.size(); ++at) {
@@ -131,7 +140,7 @@ Vector centre_of(const std::vector<std::uint32_t>& cluster, const Sample& sample
   }
   Vector centre = collect(sums);
   if (cluster.size() > 1) {
-    centre.filter([&](std::uint32_t feature, float) { return holders[feature] >= kLeastSharers; });
+    centre.filter([&](std::uint32_t feature, float) { return holders[feature] >= kMinSupport; });
   }
   scale_to_unit(centre);
   keep_heaviest(centre, kCentreFeatures);
@@ -139,31 +148,28 @@ Vector centre_of(const std::vector<std::uint32_t>& cluster, const Sample& sample
 }
 
 // `by_feature` holds the centres, transposed.
-Membership nearest_group(const Vector& person, const fp::Rows<float>& by_feature,
+Membership nearest_group(const Vector& features, const fp::Rows<float>& by_feature,
                          std::uint32_t group_count) {
   fp::Scores similarities(group_count);
-  for (std::size_t at = 0; at < person.size(); ++at) {
-    similarities.add(by_feature[person.columns[at]], person.values[at]);
+  for (std::size_t at = 0; at < features.size(); ++at) {
+    similarities.add(by_feature[features.columns[at]], features.values[at]);
   }
   const auto best = similarities.best(1);
   return best.empty() ? Membership{} : Membership{best.front().item(), best.front().score()};
 }
 
-struct FittedGroups {
-  fp::Rows<float> centres;
-  fp::Rows<float> reading;
-  fp::Rows<float> members;
-};
+}  // namespace
 
 FittedGroups group_users(const fp::Host& host, const fp::View& view, const fp::Job& job,
                          const Catalogue& catalogue) {
-  const People people(view, catalogue);
-  const Sample sample = sample_users(host, view, job, people);
-  FittedGroups groups;
+  FittedGroups groups{view.user_count()};
+  if (host.text("clusterer") == "none" || catalogue.vocabulary.document_count() == 0) return groups;
+  const UserHistories histories(view, catalogue);
+  const Sample sample = sample_users(host, view, job, histories);
   std::vector<Membership> memberships(view.user_count());
   for (const std::vector<std::uint32_t>& cluster : cluster_users(host, job, sample)) {
-    const Vector centre = centre_of(cluster, sample, people.feature_count());
-    fp::Scores spread(people.feature_count());
+    const Vector centre = centre_of(cluster, sample, histories.feature_count());
+    fp::Scores spread(histories.feature_count());
     spread.add(centre.row(), 1);
     for (const std::uint32_t at : cluster) {
       memberships[sample.users[at]] = {groups.centres.size(), dot(sample.features[at], spread)};
@@ -174,13 +180,14 @@ FittedGroups group_users(const fp::Host& host, const fp::View& view, const fp::J
   const std::uint32_t count = groups.centres.size();
   if (count == 0) return groups;
 
-  const fp::Rows<float> by_feature = fp::transpose(groups.centres.view(), people.feature_count());
+  const fp::Rows<float> by_feature =
+      fp::transpose(groups.centres.view(), histories.feature_count());
   host.parallel_blocks(job, "grouping users", view.user_count(), 256,
                        [&](std::uint32_t begin, std::uint32_t end, std::uint32_t /*worker*/) {
                          for (std::uint32_t user = begin; user < end; ++user) {
                            if (memberships[user].group != FP_NONE) continue;
                            memberships[user] =
-                               nearest_group(people.features(user), by_feature, count);
+                               nearest_group(histories.features(user), by_feature, count);
                          }
                        });
   fp::Rows<float> by_user;
@@ -189,34 +196,36 @@ FittedGroups group_users(const fp::Host& host, const fp::View& view, const fp::J
     by_user.end_row();
   }
   groups.members = fp::transpose(by_user.view(), count);
-  for (std::uint32_t group = 0; group < count; ++group) {
-    job.progress("counting what groups read", group, count);
-    people.add_reading(groups.members[group].columns, groups.reading);
-  }
+  groups.top_items = histories.top_items(job, groups.members.view());
   return groups;
 }
 
-}  // namespace
-
-Membership Groups::nearest(const Vector& person) const {
-  return nearest_group(person, by_feature_, size());
+Membership Groups::nearest(const Vector& features) const {
+  return nearest_group(features, by_feature_, size());
 }
 
-std::uint32_t Groups::fit(const fp::Host& host, const fp::View& view, const fp::Job& job,
-                          const Catalogue& catalogue, fp::ModelWriter& writer) {
-  const bool wanted = host.text("clusterer") != "none" && catalogue.vocabulary.document_count() > 0;
-  const FittedGroups groups = wanted ? group_users(host, view, job, catalogue) : FittedGroups{};
-  writer.value(view.user_count());
-  groups.centres.write(writer);
-  groups.reading.write(writer);
-  groups.members.write(writer);
-  return groups.centres.size();
+fp::Rows<float> Groups::top_items_in(const fp::View& view, const fp::Job& job,
+                                     const Catalogue& catalogue) const {
+  return UserHistories(view, catalogue).top_items(job, members_);
 }
+
+void FittedGroups::write(fp::ModelWriter& writer) const {
+  writer.value(user_count);
+  centres.write(writer);
+  top_items.write(writer);
+  members.write(writer);
+}
+
+Groups::Groups(const FittedGroups& fitted, std::uint32_t feature_count)
+    : centres_(fitted.centres.view()),
+      top_items_(fitted.top_items.view()),
+      members_(fitted.members.view()),
+      by_feature_(fp::transpose(centres_, feature_count)) {}
 
 Groups::Groups(fp::ModelReader& reader, std::uint32_t feature_count, std::uint32_t item_count) {
   const auto user_count = reader.value<std::uint32_t>();
   centres_ = fp::RowsView<float>::read(reader, feature_count);
-  reading_ = fp::RowsView<float>::read(reader, item_count);
+  top_items_ = fp::RowsView<float>::read(reader, item_count);
   members_ = fp::RowsView<float>::read(reader, user_count);
   by_feature_ = fp::transpose(centres_, feature_count);
 }

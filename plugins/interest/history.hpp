@@ -1,4 +1,4 @@
-// The history matrix: one row per visit, oldest first, reduced by rules 1 to 4.
+// The history matrix: one row per session, oldest first, reduced by rules 1 to 4.
 #pragma once
 
 #include <cstdint>
@@ -20,27 +20,27 @@ class History {
   void read(fp::Bytes stored);
   void write(fp_writer out) const;
 
-  // Appends the vector of a visit with this many documents and searches, and reduces.
-  void append(Vector visit, std::size_t reads);
+  // Appends the vector of a session with this many documents and searches, and reduces.
+  void append(Vector session, std::size_t reads);
 
-  [[nodiscard]] std::size_t size() const { return visits_.size(); }
-  Row operator[](std::size_t visit) const { return visits_[visit].terms.row(); }
-  // Those of the visits that were dropped too.
+  [[nodiscard]] std::size_t size() const { return rows_.size(); }
+  Row operator[](std::size_t session) const { return rows_[session].terms.row(); }
+  // Those of the sessions that were dropped too.
   [[nodiscard]] std::uint64_t reads() const { return reads_; }
 
  private:
-  struct Visit {
+  struct SessionRow {
     Vector terms;
     bool changed = true;  // since rule 1 last compared it with the others
   };
 
-  void drop_similar_visits();
-  void drop_oldest_visits();
+  void drop_similar_sessions();
+  void drop_oldest_sessions();
   void drop_stalest_terms();
 
   const Settings& settings_;
   Lexicon& lexicon_;
-  std::vector<Visit> visits_;
+  std::vector<SessionRow> rows_;
   std::uint64_t reads_ = 0;
 };
 

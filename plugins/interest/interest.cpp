@@ -1,5 +1,6 @@
 // The two-layer semantic interest model: a profiler, and a recommender that needs no views.
 #include <algorithm>
+#include <array>
 #include <footpath/plugin.hpp>
 #include <functional>
 #include <utility>
@@ -10,33 +11,40 @@
 #include "features.hpp"
 #include "groups.hpp"
 #include "index.hpp"
+#include "languages.hpp"
+#include "latent_factors.hpp"
 #include "profile.hpp"
-#include "tastes.hpp"
+#include "weights.hpp"
 #include "why.hpp"
 
 namespace interest {
 namespace {
 
-constexpr std::string_view kModelFormat = "interest/1";
-
-// A person's taste is that of their latest views. It lowers a score to this share at most.
-constexpr std::size_t kViewsInTaste = 200;
-constexpr float kLeastShareLeft = 0.1F;
-
-// Taste counts half if the profile has this many terms.
-constexpr float kHalfKnownTerms = 40;
+constexpr std::string_view kModelFormat = "interest/2";
+// It holds no languages or weights, and its stems were made by earlier rules.
+constexpr std::string_view kFirstModelFormat = "interest/1";
 
 constexpr std::size_t kTypicalItems = 10;
 
-Catalogue read_catalogue(const fp::Host& host, fp::ModelReader& reader) {
+Catalogue read_catalogue(const fp::Host& host, fp::ModelReader& reader, std::string_view format) {
+  const bool first_format = format == kFirstModelFormat;
+  Analyzer analyzer(
+      host, first_format ? Languages{std::string(host.text("language"))} : Languages::read(reader));
   Vocabulary vocabulary(reader);
+  if (first_format) vocabulary.restem(analyzer);
   const auto documents = fp::RowsView<float>::read(reader, vocabulary.size());
   for (std::uint32_t item = 0; item < documents.size(); ++item) {
     const fp::Items terms = documents[item].columns;
     fp::require(std::adjacent_find(terms.begin(), terms.end(), std::greater_equal()) == terms.end(),
                 "a document's terms are out of order");
   }
-  return {Settings(host), Analyzer(host), std::move(vocabulary), PatchedRows(documents)};
+  return {Settings(host), std::move(analyzer), std::move(vocabulary), PatchedRows(documents)};
+}
+
+Weights read_weights(fp::ModelReader& reader) {
+  const auto read = reader.array<float>(3);
+  fp::require(std::ranges::min(read) >= 0 && std::ranges::max(read) <= 1000);
+  return {read[0], read[1], read[2]};
 }
 
 class Interest {
@@ -49,7 +57,8 @@ class Interest {
 
   static void fit(const fp::Host& host, const fp::View& view, const fp::Job& job) {
     const Settings settings(host);
-    Analyzer analyzer(host);
+    const Languages languages = Languages::detect(host, view);
+    Analyzer analyzer(host, languages);
     Corpus corpus = read_corpus(host, view, job, analyzer, settings);
     if (!take_supplied_classes(host, job, analyzer, corpus.vocabulary) &&
         corpus.vocabulary.size() > 0) {
@@ -59,30 +68,42 @@ class Interest {
                               PatchedRows(corpus.documents.view())};
     fp::ModelWriter writer(job.model(), kModelFormat);
     writer.value(view.item_count());
+    languages.write(writer);
     catalogue.vocabulary.write(writer);
     corpus.documents.write(writer);
-    const std::uint32_t groups = Groups::fit(host, view, job, catalogue, writer);
-    Tastes::fit(host, view, job, catalogue, writer);
+    const FittedGroups fitted = group_users(host, view, job, catalogue);
+    const Weights weights =
+        Weights::fit(host, view, job, catalogue, Groups(fitted, Features(catalogue).count()));
+    fitted.write(writer);
+    LatentFactors::fit(host, view, job, catalogue, weights.taste > 0, writer);
+    writer.array(std::array{weights.classes, weights.taste, weights.group_items});
     fp::Json report;
     report.begin_object().field("documents", catalogue.vocabulary.document_count());
     report.field("terms", catalogue.vocabulary.size());
-    report.field("classes", catalogue.vocabulary.class_count() - 1).field("groups", groups);
+    report.field("classes", catalogue.vocabulary.class_count() - 1)
+        .field("groups", fitted.centres.size());
+    report.field("class_weight", weights.classes).field("taste_weight", weights.taste);
+    report.field("group_items_weight", weights.group_items);
+    if (!languages.stemmer.empty()) report.field("language", languages.stemmer);
     job.report(report.end_object().text());
   }
 
   Interest(const fp::Host& host, fp::Bytes model)
-      : Interest(host, fp::ModelReader(model, kModelFormat)) {}
+      : Interest(host, model,
+                 fp::ModelReader::has_format(model, kFirstModelFormat) ? kFirstModelFormat
+                                                                       : kModelFormat) {}
 
   void recommend(const fp::Query& query, fp::Hits& hits) const {
     if (catalogue_.vocabulary.size() == 0) return;
     const Profile profile = whole_profile(query);
-    const Wish wish = wish_of(profile, query);
+    const Target target = target_of(profile, query);
     fp::Scores scores(item_count_);
-    hits.add_work(wish.features.size() + index_.match(wish.features, query, scores));
-    hits.add_work(add_taste(wish, scores));
-    add_group_reading(wish, scores);
+    hits.add_work(target.features.size() + index_.match(target.features, query, scores));
+    hits.add_work(add_affinities(target, scores));
+    add_group_items(target, scores);
     const auto admit = [&](std::uint32_t item) {
-      return scores[item] > 0 && query.allows(item) && !profile.shuns(catalogue_.documents[item]);
+      return scores[item] > 0 && query.allows(item) &&
+             !profile.is_muted_item(catalogue_.documents[item]);
     };
     const fp::Items live = query.live().items();
     const std::uint32_t cause = query.wants_similar() && !live.empty() ? live.back() : FP_NONE;
@@ -94,17 +115,17 @@ class Interest {
   void score(const fp::Query& query, fp::Items candidates, std::span<float> out) const {
     if (catalogue_.vocabulary.size() == 0) return;
     const Profile profile = whole_profile(query);
-    const Wish wish = wish_of(profile, query);
+    const Target target = target_of(profile, query);
     fp::Scores scores(item_count_);
     for (const std::uint32_t item : candidates) {
       if (item < item_count_) scores.add(item, 0);
     }
-    index_.match_items(wish.features, scores.touched(), scores);
-    add_taste(wish, scores);
-    add_group_reading(wish, scores);
+    index_.match_items(target.features, scores.touched(), scores);
+    add_affinities(target, scores);
+    add_group_items(target, scores);
     scores.answer(candidates, out);
     for (std::size_t at = 0; at < candidates.size(); ++at) {
-      if (profile.shuns(catalogue_.documents[candidates[at]])) out[at] = 0;
+      if (profile.is_muted_item(catalogue_.documents[candidates[at]])) out[at] = 0;
     }
   }
 
@@ -119,11 +140,11 @@ class Interest {
   void put_item(std::uint32_t item, const fp_item& content) {
     item_count_ = std::max(item_count_, item + 1);
     const bool has_text = *content.title != '\0' || *content.text != '\0';
-    if (!has_text && catalogue_.documents[item].empty()) return;
+    if (fp::has_known_text(content) || (!has_text && catalogue_.documents[item].empty())) return;
     catalogue_.put(item, content);
     const Lexicon lexicon(catalogue_.analyzer, catalogue_.vocabulary);
     index_.put(item, features_.of_document(catalogue_.documents[item], lexicon), features_.count());
-    tastes_.put(item, index_.features_of(item));
+    latent_factors_.put(item, index_.features_of(item));
   }
 
   // With nothing to remember it writes nothing, so that a site without text stores no profiles.
@@ -140,7 +161,7 @@ class Interest {
     double similarity = 0;
     std::uint64_t members = 0;
     for (std::uint32_t group = 0; group < groups_.size(); ++group) {
-      const fp::Items read = groups_.reading(group).columns;
+      const fp::Items read = groups_.top_items(group).columns;
       out.add(groups_.members(group), read.first(std::min(read.size(), kTypicalItems)));
       for (const float one : groups_.similarities(group)) similarity += one;
       members += groups_.members(group).size();
@@ -151,25 +172,29 @@ class Interest {
   }
 
   [[nodiscard]] std::uint32_t assign(const fp::Query& query) const {
-    return wish_of(whole_profile(query), query).membership.group;
+    return target_of(whole_profile(query), query).membership.group;
   }
 
  private:
-  // What a person is matched by.
-  struct Wish {
+  // What a user is matched by.
+  struct Target {
     Vector features;
     Membership membership;
-    Taste taste;
-    float taste_weight;
+    Factors factors;
+    float factor_weight;
   };
 
-  Interest(const fp::Host& host, fp::ModelReader reader)
+  Interest(const fp::Host& host, fp::Bytes model, std::string_view format)
+      : Interest(host, fp::ModelReader(model, format), format) {}
+
+  Interest(const fp::Host& host, fp::ModelReader reader, std::string_view format)
       : item_count_(reader.value<std::uint32_t>()),
-        catalogue_(read_catalogue(host, reader)),
+        catalogue_(read_catalogue(host, reader, format)),
         features_(catalogue_),
         index_(catalogue_, features_),
         groups_(reader, features_.count(), item_count_),
-        tastes_(reader, features_.count()) {
+        latent_factors_(reader, features_.count()),
+        weights_(format == kFirstModelFormat ? Weights::of_settings(host) : read_weights(reader)) {
     const std::uint32_t documents = catalogue_.documents.fitted().size();
     fp::require(documents == item_count_ || (documents == 0 && groups_.size() == 0),
                 "its items do not add up");
@@ -177,7 +202,7 @@ class Interest {
     // Without documents nothing bears the count out, and put_item gives the one that matters.
     item_count_ = documents;
     for (std::uint32_t item = 0; item < documents; ++item) {
-      tastes_.put(item, index_.features_of(item));
+      latent_factors_.put(item, index_.features_of(item));
     }
   }
 
@@ -185,39 +210,37 @@ class Interest {
     return {catalogue_, query, query.visits().size()};
   }
 
-  [[nodiscard]] Wish wish_of(const Profile& profile, const fp::Query& query) const {
+  [[nodiscard]] Target target_of(const Profile& profile, const fp::Query& query) const {
     const Layers layers = profile.layers(catalogue_.settings.match_recency);
     const Vector own = features_.of_terms(layers, profile.lexicon());
     fp::Scores sums(features_.count());
     sums.add(own.row(), 1);
-    sums.add(features_.of_classes(layers).row(), 1);
+    sums.add(Features::of_classes(layers).row(), weights_.classes);
     if (query.wants_similar()) return {collect(sums), {}, {}, 0};
-    // Taste gives way to a profile that says much.
-    const float known = static_cast<float>(layers.terms.size()) / kHalfKnownTerms;
-    return {collect(sums), groups_.nearest(own), tastes_.of_reader(query.recent(kViewsInTaste)),
-            catalogue_.settings.taste_weight / (1 + known * known)};
+    return {collect(sums), groups_.nearest(own), latent_factors_.of_user(query),
+            weights_.taste * factor_share(layers)};
   }
 
-  // Reorders the items that the text has matched, and finds no others. Returns how many it read.
-  std::size_t add_taste(const Wish& wish, fp::Scores& scores) const {
-    if (tastes_.empty() || wish.taste == Taste{}) return 0;
+  // Returns how many items it read.
+  std::size_t add_affinities(const Target& target, fp::Scores& scores) const {
+    if (latent_factors_.empty() || target.factors == Factors{}) return 0;
     for (const std::uint32_t item : scores.touched()) {
       const float matched = scores[item];
       if (matched <= 0) continue;
-      const float appeal = wish.taste_weight * tastes_.appeal(item, wish.taste);
-      scores.add(item, std::max(appeal, (kLeastShareLeft - 1) * matched));
+      const float affinity = target.factor_weight * latent_factors_.affinity(item, target.factors);
+      scores.add(item, added_by_factors(matched, affinity));
     }
     return scores.touched().size();
   }
 
   // The group is named as the cause of a hit that owes more to it than to the text.
-  void add_group_reading(const Wish& wish, fp::Scores& scores) const {
-    const Row reading = groups_.reading(wish.membership.group);
-    const float weight = catalogue_.settings.group_items_weight * wish.membership.similarity;
-    for (std::size_t at = 0; at < reading.size(); ++at) {
-      const std::uint32_t item = reading.columns[at];
-      const float amount = weight * reading.values[at];
-      scores.add(item, amount, FP_NONE, amount > scores[item] ? wish.membership.group : FP_NONE);
+  void add_group_items(const Target& target, fp::Scores& scores) const {
+    const Row top_items = groups_.top_items(target.membership.group);
+    const float weight = weights_.group_items * target.membership.similarity;
+    for (std::size_t at = 0; at < top_items.size(); ++at) {
+      const std::uint32_t item = top_items.columns[at];
+      const float amount = weight * top_items.values[at];
+      scores.add(item, amount, FP_NONE, amount > scores[item] ? target.membership.group : FP_NONE);
     }
   }
 
@@ -226,7 +249,8 @@ class Interest {
   Features features_;
   Index index_;
   Groups groups_;
-  Tastes tastes_;
+  LatentFactors latent_factors_;
+  Weights weights_;
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <footpath/random.hpp>
 #include <numeric>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "classes.hpp"
@@ -62,14 +63,44 @@ std::vector<Vector> divide_terms(const fp::Rows<float>& sample,
   return classes;
 }
 
-std::string name_class(const Vector& terms, const Vocabulary& vocabulary) {
-  std::string name;
-  for (const fp::Ranked term : heaviest(terms.row(), kTermsInName)) {
-    if (!name.empty()) name += ", ";
-    name += vocabulary[term.item()].word;
+// A language may be too rare among the items to be found, or have no list of function words, and
+// yet fill a class. So a name shuns those of every language, and words as short as most of them.
+class ClassNamer {
+ public:
+  ClassNamer(const fp::Host& host, const Vocabulary& vocabulary)
+      : host_(host), vocabulary_(vocabulary) {
+    for (const FunctionWords& language : kFunctionWords) {
+      for (std::string& word : folded_words(host, language)) shunned_.insert(std::move(word));
+    }
   }
-  return name;
-}
+
+  [[nodiscard]] std::string name(const Vector& terms) const {
+    const std::vector<fp::Ranked> ranked = heaviest(terms.row(), SIZE_MAX);
+    std::string name;
+    std::size_t count = 0;
+    for (const fp::Ranked term : ranked) {
+      const std::string word(vocabulary_[term.item()].word);
+      if (!is_telling(word)) continue;
+      name += (name.empty() ? "" : ", ") + word;
+      if (++count == kTermsInName) break;
+    }
+    return name.empty() ? std::string(vocabulary_[ranked.front().item()].word) : name;
+  }
+
+ private:
+  // Capitals keep "TV" and "EU".
+  [[nodiscard]] bool is_telling(const std::string& word) const {
+    const auto is_small = [](char c) { return c >= 'a' && c <= 'z'; };
+    if (word.size() <= 2 && std::ranges::all_of(word, is_small)) return false;
+    const auto is_capital = [](char c) { return c >= 'A' && c <= 'Z'; };
+    return (word.size() > 1 && std::ranges::all_of(word, is_capital)) ||
+           !shunned_.contains(term_of_word(host_, word, "none"));
+  }
+
+  fp::Host host_;
+  const Vocabulary& vocabulary_;
+  TextSet shunned_;
+};
 
 }  // namespace
 
@@ -83,14 +114,15 @@ void learn_classes(const fp::Host& host, const fp::Job& job, Corpus& corpus) {
         std::clamp(std::round(std::sqrt(vocabulary.document_count())), 1.0, kMostLearnedByDefault));
   }
   const auto clusters = cluster_rows(clusterer, job, sample, wanted);
+  const ClassNamer namer(host, vocabulary);
   for (const Vector& terms : divide_terms(sample, clusters, vocabulary.size())) {
     if (terms.empty()) continue;
-    const std::uint32_t index = vocabulary.add_class(name_class(terms, vocabulary), true);
+    const std::uint32_t index = vocabulary.add_class(namer.name(terms), ClassSource::kLearned);
     for (const std::uint32_t term : terms.columns) vocabulary.set_class(term, index);
   }
   for (std::uint32_t item = 0; item < corpus.documents.size(); ++item) {
     if (item % 4096 == 0) job.progress("classing terms", item, corpus.documents.size());
-    vocabulary.adopt_terms(corpus.documents[item]);
+    vocabulary.classify_new_terms(corpus.documents[item]);
   }
 }
 

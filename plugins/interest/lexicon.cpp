@@ -14,7 +14,7 @@ std::uint32_t Lexicon::number(std::string_view stem, std::string_view word) {
 std::uint32_t Lexicon::term_of(std::string_view word) {
   if (const std::uint32_t term = known_.find_word(word); term != FP_NONE) return term;
   const std::string stem = analyzer_.stem_of(std::string(word));
-  return analyzer_.is_stop_word(stem) ? FP_NONE : number(stem, word);
+  return analyzer_.is_stop_word(stem, word) ? FP_NONE : number(stem, word);
 }
 
 Vector Lexicon::count_terms(std::initializer_list<const char*> texts) {

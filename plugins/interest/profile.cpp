@@ -26,16 +26,18 @@ Profile::Profile(const Catalogue& catalogue)
       lexicon_(catalogue.analyzer, catalogue.vocabulary),
       history_(catalogue.settings, lexicon_) {}
 
-Profile::Profile(const Catalogue& catalogue, const fp::Query& query, std::uint32_t visit_end)
+Profile::Profile(const Catalogue& catalogue, const fp::Query& query, std::uint32_t session_end)
     : Profile(catalogue) {
   mute(query);
   if (query.wants_similar()) {
-    add_visit(query.live());
+    add_session(query.live());
     return;
   }
   history_.read(query.profile());
   const std::uint32_t first = query.profile().empty() ? 0 : query.profiled_visits();
-  for (std::uint32_t visit = first; visit < visit_end; ++visit) add_visit(query.visits()[visit]);
+  for (std::uint32_t session = first; session < session_end; ++session) {
+    add_session(query.visits()[session]);
+  }
   set_registration(query.registration());
 }
 
@@ -46,9 +48,10 @@ void Profile::set_registration(const char* text) {
   weigh_search(registration_, lexicon_, catalogue_.settings);
 }
 
-void Profile::add_visit(const fp::Session& visit, std::size_t max_events) {
+void Profile::add_session(const fp::Session& session, std::size_t max_events) {
   std::vector<Vector> searches;
-  for (const char* text : visit.searches().last(std::min(max_events, visit.searches().size()))) {
+  for (const char* text :
+       session.searches().last(std::min(max_events, session.searches().size()))) {
     Vector& search = searches.emplace_back(lexicon_.count_terms({text}));
     weigh_search(search, lexicon_, catalogue_.settings);
   }
@@ -61,8 +64,8 @@ void Profile::add_visit(const fp::Session& visit, std::size_t max_events) {
     total_weight += weight;
     ++reads;
   };
-  const fp::Items items = visit.last(max_events);
-  const auto weights = visit.weights().last(items.size());
+  const fp::Items items = session.last(max_events);
+  const auto weights = session.weights().last(items.size());
   for (std::size_t at = 0; at < items.size(); ++at) {
     add(catalogue_.documents[items[at]], weights[at]);
   }
@@ -74,7 +77,7 @@ void Profile::add_visit(const fp::Session& visit, std::size_t max_events) {
 
 Vector Profile::lower_layer(float recency) const {
   const Settings& settings = catalogue_.settings;
-  // The registration is the row before the first visit, until rule 2 would drop it.
+  // The registration is the row before the first session, until rule 2 would drop it.
   const bool registered = !registration_.empty() && history_.size() < settings.max_visits;
   const auto row_count = static_cast<float>(history_.size() + (registered ? 1 : 0));
   const float total = row_count * (row_count + 1) / 2;
@@ -86,8 +89,8 @@ Vector Profile::lower_layer(float recency) const {
                          (settings.registration_reads + static_cast<float>(history_.reads()));
     interests.add(registration_.row(), fading * next_weight());
   }
-  for (std::size_t visit = 0; visit < history_.size(); ++visit) {
-    interests.add(history_[visit], next_weight());
+  for (std::size_t session = 0; session < history_.size(); ++session) {
+    interests.add(history_[session], next_weight());
   }
   return collect(interests);
 }
@@ -165,8 +168,8 @@ std::uint32_t Profile::class_called(const char* name) {
   const std::string_view whole = name;
   const std::uint32_t leading = lexicon_.term_of(whole.substr(0, whole.find(',')));
   words.add(leading, 0.5F);
-  const std::uint32_t heir = vocabulary.main_class(words.row());
-  return heir == kOtherClass ? FP_NONE : heir;
+  const std::uint32_t successor = vocabulary.main_class(words.row());
+  return successor == kOtherClass ? FP_NONE : successor;
 }
 
 bool Profile::is_muted_term(std::uint32_t term) const {
@@ -177,7 +180,7 @@ bool Profile::is_muted_class(std::uint32_t index) const {
   return std::binary_search(muted_classes_.begin(), muted_classes_.end(), index);
 }
 
-bool Profile::shuns(Row document) const {
+bool Profile::is_muted_item(Row document) const {
   const auto muted = [&](std::uint32_t term) { return is_muted_term(term); };
   return (!muted_terms_.empty() &&
           std::any_of(document.columns.begin(), document.columns.end(), muted)) ||

@@ -1,4 +1,4 @@
-// One person's interests: from visits to the history, and from the history to the two layers.
+// One user's interests: from sessions to the history, and from the history to the two layers.
 #pragma once
 
 #include <cstdint>
@@ -22,8 +22,8 @@ struct Layers {
 class Profile {
  public:
   explicit Profile(const Catalogue& catalogue);
-  // The stored profile and the query's visits before `visit_end`, with its registration and mutes.
-  Profile(const Catalogue& catalogue, const fp::Query& query, std::uint32_t visit_end);
+  // The stored profile, and the query's registration, mutes and sessions before `session_end`.
+  Profile(const Catalogue& catalogue, const fp::Query& query, std::uint32_t session_end);
 
   // Its members refer to each other.
   Profile(const Profile&) = delete;
@@ -31,8 +31,8 @@ class Profile {
   ~Profile() = default;
 
   void set_registration(const char* text);
-  // Counts the visit's newest `max_events` events.
-  void add_visit(const fp::Session& visit, std::size_t max_events = SIZE_MAX);
+  // Counts the session's newest `max_events` events.
+  void add_session(const fp::Session& session, std::size_t max_events = SIZE_MAX);
 
   [[nodiscard]] const Lexicon& lexicon() const { return lexicon_; }
   [[nodiscard]] const History& history() const { return history_; }
@@ -42,7 +42,7 @@ class Profile {
   void describe(fp::Json& json) const;
 
   // Whether a document has a muted primary term, or is mainly of a muted class.
-  [[nodiscard]] bool shuns(Row document) const;
+  [[nodiscard]] bool is_muted_item(Row document) const;
 
  private:
   void mute(const fp::Query& query);

@@ -1,4 +1,4 @@
-// The plugin's settings. docs/methods/interest.md says where each enters the model.
+// The plugin's settings. docs/reference/methods/interest.md says where each enters the model.
 #pragma once
 
 #include <cstdint>
@@ -10,9 +10,9 @@ inline constexpr std::uint32_t kMaxClasses = 1000;
 
 inline constexpr const char* kDeclarations = R"json([
 {"name": "language", "type": "text", "default": "",
- "help": "The ISO 639-1 code that picks the stemmer, or none; by default each script has its own"},
+ "help": "The ISO 639-1 code that picks the stemmer, or none; by default it is detected"},
 {"name": "drop_function_words", "type": "boolean", "default": true,
- "help": "Leave out the commonest words of English, Chinese, Japanese, Thai and Persian"},
+ "help": "Leave out the articles, prepositions and the like of the items' languages"},
 {"name": "stop_words", "type": "text", "default": "",
  "help": "Further words to leave out, between commas or spaces"},
 {"name": "primary_terms", "type": "integer", "default": 100, "min": 1, "max": 100000,
@@ -26,9 +26,9 @@ inline constexpr const char* kDeclarations = R"json([
 {"name": "class_clusterer", "type": "text", "default": "kmeans",
  "help": "The plugin that clusters the documents, for learning classes"},
 {"name": "sigma", "type": "number", "default": 0.9, "min": 0, "max": 2,
- "help": "Rule 1: of two visits with this cosine, the older is dropped; above 1, none is"},
+ "help": "Rule 1: of two sessions with this cosine, the older is dropped; above 1, none is"},
 {"name": "max_visits", "type": "integer", "default": 30, "min": 1, "max": 1000,
- "help": "Rule 2: the visits that a history keeps"},
+ "help": "Rule 2: the sessions that a history keeps"},
 {"name": "max_terms", "type": "integer", "default": 1000, "min": 1, "max": 65535,
  "help": "Rule 4: the terms that a history keeps"},
 {"name": "max_classes", "type": "integer", "default": 48, "min": 1, "max": 1001,
@@ -42,23 +42,23 @@ inline constexpr const char* kDeclarations = R"json([
 {"name": "match_rarity", "type": "number", "default": 1, "min": 0, "max": 3,
  "help": "The further power of log(N / df) on the profile's side"},
 {"name": "match_recency", "type": "number", "default": 0, "min": 0, "max": 1,
- "help": "The power of a visit's weight L(t) in matching; at 0 all visits count alike"},
+ "help": "The power of a session's weight L(t) in matching; at 0 all sessions count alike"},
 {"name": "match_terms", "type": "integer", "default": 300, "min": 1, "max": 100000,
  "help": "The heaviest of a profile's terms that are looked up"},
 {"name": "lone_term_weight", "type": "number", "default": 0.5, "min": 0.01, "max": 1,
  "help": "The weight in matching of a term that one document alone holds"},
 {"name": "character_weight", "type": "number", "default": 1, "min": 0, "max": 10,
  "help": "The weight in matching of the single characters of Chinese and Japanese words"},
-{"name": "class_weight", "type": "number", "default": 0.03, "min": 0, "max": 100,
- "help": "The weight in matching of the upper layer, where the lower has 1"},
-{"name": "taste_weight", "type": "number", "default": 1, "min": 0, "max": 1000,
- "help": "The weight of how much readers of the same items read such text; 0 does not learn it"},
+{"name": "class_weight", "type": "number", "default": -1, "min": -1, "max": 100,
+ "help": "The weight in matching of the upper layer, where the lower has 1; -1 learns it"},
+{"name": "taste_weight", "type": "number", "default": -1, "min": -1, "max": 1000,
+ "help": "The weight in matching of the latent factors; -1 learns it, and 0 fits none"},
 {"name": "clusterer", "type": "text", "default": "kmeans",
  "help": "The plugin that groups users by their profiles, or none"},
 {"name": "groups", "type": "integer", "default": 0, "min": 0, "max": 1000,
  "help": "The groups to ask for; 0 is the root of half the users, at most 16"},
-{"name": "group_items_weight", "type": "number", "default": 0.5, "min": 0, "max": 1000,
- "help": "The weight of the items that a group reads"}
+{"name": "group_items_weight", "type": "number", "default": -1, "min": -1, "max": 1000,
+ "help": "The weight of the items that a group reads; -1 learns it"}
 ])json";
 
 struct Settings {
@@ -76,10 +76,7 @@ struct Settings {
         match_recency(real(host, "match_recency")),
         match_terms(host.count("match_terms")),
         lone_term_weight(real(host, "lone_term_weight")),
-        character_weight(real(host, "character_weight")),
-        class_weight(real(host, "class_weight")),
-        taste_weight(real(host, "taste_weight")),
-        group_items_weight(real(host, "group_items_weight")) {}
+        character_weight(real(host, "character_weight")) {}
 
   std::uint32_t primary_terms;
   bool unit_length;
@@ -95,9 +92,6 @@ struct Settings {
   std::uint32_t match_terms;
   float lone_term_weight;
   float character_weight;
-  float class_weight;
-  float taste_weight;
-  float group_items_weight;
 
  private:
   static float real(const fp::Host& host, const char* name) {

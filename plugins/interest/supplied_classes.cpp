@@ -28,7 +28,7 @@ bool take_supplied_classes(const fp::Host& host, const fp::Job& job, const Analy
     if (name.empty() || name.find('\0') != std::string::npos) {
       fp::bad_setting("a class needs a name, with no zero byte in it");
     }
-    const std::uint32_t index = vocabulary.add_class(name, false);
+    const std::uint32_t index = vocabulary.add_class(name, ClassSource::kSupplied);
     const auto place = [&](std::string_view stem, std::string_view word) {
       const std::uint32_t term = vocabulary.add(stem, word);
       const std::uint32_t earlier = vocabulary[term].term_class;

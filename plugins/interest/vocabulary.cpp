@@ -110,18 +110,26 @@ std::uint32_t Vocabulary::add(std::string_view stem, std::string_view word,
   return size() - 1;
 }
 
+void Vocabulary::restem(const Analyzer& analyzer) {
+  for (Term& term : terms_) {
+    std::string stem = analyzer.stem_of(std::string(term.word));
+    if (find_stem(stem) == FP_NONE) term.stem = added_text_.emplace_back(std::move(stem));
+  }
+  rebuild_tables();
+}
+
 std::uint32_t Vocabulary::find_class(std::string_view name) const {
   const auto found = std::find(class_names_.begin(), class_names_.end(), name);
   return found == class_names_.end() ? FP_NONE
                                      : static_cast<std::uint32_t>(found - class_names_.begin());
 }
 
-std::uint32_t Vocabulary::add_class(const std::string& name, bool learned) {
+std::uint32_t Vocabulary::add_class(const std::string& name, ClassSource source) {
   if (const std::uint32_t known = find_class(name); known != FP_NONE) return known;
   if (class_count() > kMaxClasses) {
     throw fp::Failure("there are too many classes; the limit is " + std::to_string(kMaxClasses));
   }
-  learned_ = learned;
+  learned_ = source == ClassSource::kLearned;
   class_names_.push_back(name);
   return class_count() - 1;
 }
@@ -142,7 +150,7 @@ std::uint32_t Vocabulary::main_class(Row terms) const {
   return leading.empty() ? kOtherClass : leading.front().item();
 }
 
-void Vocabulary::adopt_terms(Row document) {
+void Vocabulary::classify_new_terms(Row document) {
   const auto unplaced = [&](std::uint32_t term) { return terms_[term].term_class == kOtherClass; };
   if (!learned_ || std::none_of(document.columns.begin(), document.columns.end(), unplaced)) return;
   const std::uint32_t main = main_class(document);

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "analyzer.hpp"
 #include "vectors.hpp"
 
 namespace interest {
@@ -22,6 +23,8 @@ struct Term {
   std::uint32_t term_class = kOtherClass;
   float idf = 0;
 };
+
+enum class ClassSource { kSupplied, kLearned };
 
 class Vocabulary {
  public:
@@ -50,6 +53,9 @@ class Vocabulary {
   // The term with this stem, which is added if it is new.
   std::uint32_t add(std::string_view stem, std::string_view word, std::uint32_t documents = 1);
 
+  // Gives each term the stem that its word now has, unless another term has that one.
+  void restem(const Analyzer& analyzer);
+
   [[nodiscard]] std::uint32_t class_count() const {
     return static_cast<std::uint32_t>(class_names_.size());
   }
@@ -59,7 +65,7 @@ class Vocabulary {
   [[nodiscard]] std::uint32_t find_class(std::string_view name) const;
   [[nodiscard]] bool classes_are_learned() const { return learned_; }
 
-  std::uint32_t add_class(const std::string& name, bool learned);
+  std::uint32_t add_class(const std::string& name, ClassSource source);
   void set_class(std::uint32_t term, std::uint32_t index) { terms_[term].term_class = index; }
 
   // The weight of a vector's terms in each class but kOtherClass, in order of class.
@@ -67,7 +73,7 @@ class Vocabulary {
   // The class with the most weight, or kOtherClass.
   [[nodiscard]] std::uint32_t main_class(Row terms) const;
   // Puts a document's terms that have no class yet into its main class.
-  void adopt_terms(Row document);
+  void classify_new_terms(Row document);
 
  private:
   // Open addressing over term numbers: a model with 100,000 terms loads in a few milliseconds.

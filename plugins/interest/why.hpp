@@ -1,4 +1,4 @@
-// Says why an item suits a person.
+// Says why an item suits a user.
 #pragma once
 
 #include <footpath/json_writer.hpp>
@@ -15,7 +15,7 @@ class Explainer {
 
   // Writes {"class", "terms"}: the terms that the document shares with the profile, and the class
   // in which they weigh most. If it shares none, its own leading terms stand in, from the class
-  // that the person cares for most. A document with no terms gets {}.
+  // that the user cares for most. A document with no terms gets {}.
   void explain(Row document, fp::Json& json) const;
 
  private:

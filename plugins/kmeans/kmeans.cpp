@@ -1,5 +1,5 @@
 // k-means over sparse vectors: k-means++ seeds, then Lloyd's iterations. See
-// docs/methods/kmeans.md.
+// docs/reference/methods/kmeans.md.
 #include <algorithm>
 #include <atomic>
 #include <cmath>

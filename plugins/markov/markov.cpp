@@ -1,4 +1,4 @@
-// Clustered all-order Markov prediction. See docs/methods/markov.md.
+// Clustered all-order Markov prediction. See docs/reference/methods/markov.md.
 #include <algorithm>
 #include <cstdint>
 #include <footpath/centroids.hpp>
@@ -158,9 +158,9 @@ class Markov {
   // A query's vector is each page's share of the views, and the cosine ignores its length.
   std::uint32_t nearest_cluster(const fp::Query& query, fp::Items views) const {
     if (centroids_.size() == 1) return 0;
-    const fp_sessions& visits = *query.visits().raw();
+    const fp_sessions& sessions = *query.visits().raw();
     return centroids_.nearest(
-        {views, {visits.weights + (views.data() - visits.items), views.size()}});
+        {views, {sessions.weights + (views.data() - sessions.items), views.size()}});
   }
 
   void add_chances(const fp::Query& query, fp::Scores& scores) const {

@@ -11,10 +11,10 @@ namespace {
 
 constexpr const char* kFormat = "neighbours/1";
 
-// Calls visit(session, position, different items in the session) for the last view of each item in
+// Calls sink(session, position, different items in the session) for the last view of each item in
 // each session, newest session first.
-template <class Visit>
-void each_last_view(const fp::View& view, const fp::Job& job, const Visit& visit) {
+template <class Sink>
+void each_last_view(const fp::View& view, const fp::Job& job, const Sink& sink) {
   const fp::Sessions sessions = view.sessions();
   std::vector<std::uint32_t> met_in(view.item_count(), FP_NONE);
   std::vector<std::size_t> positions;
@@ -25,7 +25,7 @@ void each_last_view(const fp::View& view, const fp::Job& job, const Visit& visit
     for (std::size_t at = session.size(); at-- > 0;) {
       if (std::exchange(met_in[session.items()[at]], index) != index) positions.push_back(at);
     }
-    for (const std::size_t at : positions) visit(session, at, positions.size());
+    for (const std::size_t at : positions) sink(session, at, positions.size());
   }
 }
 

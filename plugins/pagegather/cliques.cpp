@@ -36,11 +36,11 @@ class Places {
     return other;
   }
 
-  template <class Visit>
-  void each(const Visit& visit) const {
+  template <class Sink>
+  void each(const Sink& sink) const {
     for (std::uint32_t at = 0; at < words_.size(); ++at) {
       for (std::uint64_t word = words_[at]; word != 0; word &= word - 1) {
-        visit(at * 64 + std::countr_zero(word));
+        sink(at * 64 + std::countr_zero(word));
       }
     }
   }

@@ -1,5 +1,5 @@
 // PageGather: pages that are read in the same sessions form clusters, each a proposed index page.
-// See docs/methods/pagegather.md.
+// See docs/reference/methods/pagegather.md.
 #include <footpath/counting.hpp>
 
 #include "clusters.hpp"
@@ -19,7 +19,9 @@ class SeenTogether {
   explicit SeenTogether(const fp::Host& host)
       : threshold_(host.number("threshold")),
         min_sessions_(host.count("min_sessions")),
-        selection_{true, host.count("max_session_pages"), host.count("window")} {
+        selection_{.first_views = true,
+                   .max_length = host.count("max_session_pages"),
+                   .window = host.count("window")} {
     if (host.count("min_cluster_size") > host.count("max_cluster_size") &&
         host.text("grouping") == "cliques") {
       fp::bad_setting("min_cluster_size must not be above max_cluster_size");

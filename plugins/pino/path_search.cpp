@@ -21,7 +21,7 @@ std::span<const fp::Ranked> PathSearch::cluster_of(std::uint32_t source) {
   cluster_.clear();
   horizon_ = ranking_.by_mean ? std::numeric_limits<double>::infinity()
                               : ranking_.max_distance + kTolerance;
-  paths_[source] = {0, 0, true};
+  paths_[source] = {.weight = 0, .edge_count = 0, .settled = true};
   reached_.assign(1, source);
   within_.assign(1, 0);
   within_total_ = 0;
@@ -83,7 +83,7 @@ void PathSearch::extend(std::uint32_t page) {
     }
     if (path.edge_count == 0) reached_.push_back(next);
     if (!ranking_.by_mean) count_nearer(path.weight, weight);
-    path = {weight, from.edge_count + 1, false};
+    path = {.weight = weight, .edge_count = from.edge_count + 1};
     bucket(bucket_of(weight)).push_back(next);
     ++queued_;
   }

@@ -1,5 +1,5 @@
 // Pino: pages are joined by how often one follows the other, and a page recommends those nearest to
-// it in that graph. See docs/methods/pino.md.
+// it in that graph. See docs/reference/methods/pino.md.
 #include <footpath/counting.hpp>
 #include <optional>
 

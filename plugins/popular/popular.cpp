@@ -44,6 +44,7 @@ class Popular : public fp::Counting<WeightedSessions> {
  public:
   static constexpr const char* kName = "popular";
   static constexpr const char* kDescription = "The items that the most sessions hold";
+  static constexpr bool kStandsAlone = true;
 
   Popular(const fp::Host& /*host*/, fp::Bytes model) {
     fp::ModelReader reader(model, kFormat);

@@ -12,7 +12,9 @@ constexpr double kSlowDecay = 0.9;
 class RuleCounts : public fp::NearbyViews {
  public:
   explicit RuleCounts(const fp::Host& host)
-      : NearbyViews(host.count("reach"), 1, false), limit_(host.count("max_rules")) {}
+      : NearbyViews(host.count("reach"), /*falloff=*/1, /*both_ways=*/false,
+                    host.flag("all_pairs")),
+        limit_(host.count("max_rules")) {}
 
   void prune(std::uint32_t item, fp::Row<Count> row, const fp::Totals& totals,
              fp::Rows<Kept>& out) const {
@@ -53,9 +55,12 @@ class Rules : public fp::Counting<RuleCounts>, public fp::ClueRecommender<Rules>
   static constexpr const char* kName = "rules";
   static constexpr const char* kDescription = "Sequential rules: what closely follows each item";
   static constexpr const char* kSettings = R"([
-    {"name": "reach", "type": "integer", "default": 10, "min": 1, "max": 100,
+    {"name": "reach", "type": "integer", "default": 10, "min": 1, "max": 100, "try": [3, 30],
      "help": "How many steps after a view another still counts"},
+    {"name": "all_pairs", "type": "boolean", "default": false,
+     "help": "Pair a view with every view of an item within reach, not only the nearest"},
     {"name": "decay", "type": "number", "default": 0.5, "min": 0.001, "max": 1,
+     "try": [0.2, 0.8],
      "help": "How much a view of the query counts, against the one after it"},
     {"name": "max_rules", "type": "integer", "default": 100, "min": 1, "max": 10000,
      "help": "The most rules kept for each item"}])";

@@ -1,4 +1,4 @@
-"""A small magazine whose "Read next" box and interest profile follow what you click."""
+"""A small magazine whose lists follow what people click, with an A/B test on "Read next"."""
 
 import csv
 import secrets
@@ -17,17 +17,23 @@ TOPICS = {
 }
 STOP_WORDS = "show small keep make first last open spread light dark until"
 COOKIE = "reader"
+EXPERIMENT = "variety"
+ARMS: dict[str, dict[str, int]] = {"closest": {}, "one per topic": {"max_per_category": 1}}
 
 
 def create_app(database: str = "magazine.db") -> Flask:
     with ARTICLES.open(encoding="utf-8", newline="") as file:
         articles = {row["item"]: row for row in csv.DictReader(file)}
 
-    # One engine serves every thread. The interest model works from the articles' words, so it
-    # needs no traffic to begin with, and a profile follows each click with no more training.
+    # One engine serves every thread. Each click counts in everyone's
+    # next page. The profile is in the site's own topics, so that model is told of them.
     engine = footpath.open(database)
     engine.import_files([ARTICLES], kind="items")
+    engine.train()  # so that the articles' words count until there is traffic
     engine.train("interest", settings={"classes": TOPICS, "stop_words": STOP_WORDS})
+    # Every link in a list carries its request, so a view without one is no click on a list.
+    engine.configure(click_minutes=0)
+    engine.start_experiment(EXPERIMENT, placement="read-next", arms=ARMS)
 
     app = Flask(__name__)
 
@@ -35,7 +41,11 @@ def create_app(database: str = "magazine.db") -> Flask:
         return render_template(
             template,
             articles=articles,
-            hits=engine.recommend(user=g.reader, k=3),
+            hits=engine.recommend(user=g.reader, k=3, placement="read-next"),
+            # A chart must not change with what this reader ignored.
+            most_read=engine.recommend(
+                model="trending", k=3, fallback=False, placement="most-read", adapt=False
+            ),
             profile=engine.profile(g.reader),
             **values,
         )
@@ -60,8 +70,17 @@ def create_app(database: str = "magazine.db") -> Flask:
     def article(item: str) -> str:
         if item not in articles:
             abort(404)
-        engine.observe(user=g.reader, item=item)
+        shown_in = request.args.get("fp_request", "")
+        engine.observe(user=g.reader, item=item, request=shown_in if shown_in.isalnum() else None)
         return page("article.html", article=articles[item])
+
+    @app.get("/results")
+    def results() -> str:
+        return render_template(
+            "results.html",
+            experiment=engine.results(EXPERIMENT),
+            placements=engine.results()["placements"],
+        )
 
     @app.post("/forget")
     def forget() -> ResponseReturnValue:

@@ -31,6 +31,7 @@ std::span<const Check> fitting_checks();
 std::span<const Check> answering_checks();
 std::span<const Check> updating_checks();
 std::span<const Check> ability_checks();
+std::span<const Check> tail_checks();
 std::span<const Check> clustering_checks();
 
 }  // namespace footpath::conformance

@@ -57,26 +57,45 @@ std::vector<Walk> site_walks(std::uint64_t seed, std::uint32_t scale) {
   return walks;
 }
 
-std::unique_ptr<host::ItemContent> site_item(std::uint32_t item) {
+std::vector<Walk> later_walks() {
+  constexpr std::uint32_t long_walk = 50;  // more views than a hurried event shows
+  std::vector<Walk> walks = site_walks(1, later_item_count / viewed_item_count);
+  walks.resize(walk_count / 2);
+  for (Walk& walk : walks) walk.start += walk_count * hour;
+  for (const std::size_t at : {walks.size() / 4, walks.size() * 3 / 4}) {
+    for (std::uint32_t step = 0; step < long_walk; ++step) walks[at].items.push_back(at + step);
+  }
+  return walks;
+}
+
+std::unique_ptr<host::ItemContent> site_item(std::uint32_t item, std::uint32_t vector_size) {
   const std::uint32_t place = item / topic_count;
   if (item % 37 == 36)
     return std::make_unique<host::ItemContent>("", "", std::vector<std::string>());
-  return std::make_unique<host::ItemContent>(
+  auto content = std::make_unique<host::ItemContent>(
       fmt::format("{} {}", word_of(item, place), item),
       fmt::format("{} \"{}\"\n{} \\ {}", word_of(item, place), word_of(item, place + 1),
                   word_of(item, place * 2), word_of(item, place / 3)),
       std::vector<std::string>{word_of(item, 0)});
+  if (item % 11 == 10) return content;
+  // Near its topic's axis, and of no one norm.
+  content->set_vector(vector_size, [item](std::span<float> numbers) {
+    fp::Random random(item);
+    for (float& number : numbers) number = (static_cast<float>(random.below(2001)) / 1000) - 1;
+    numbers[item % topic_count] += static_cast<float>(4 + (item % 3));
+  });
+  return content;
 }
 
-host::SessionArrays sessions_of(std::span<const Walk> walks) {
-  host::SessionArrays sessions;
+fp::SessionBuilder sessions_of(std::span<const Walk> walks) {
+  fp::SessionBuilder sessions;
   for (const Walk& walk : walks) {
     const bool timed = walk.start >= FP_FIRST_TIME;
     std::int64_t time = walk.start;
     std::uint32_t step = 0;
     for (const std::uint32_t item : walk.items) {
       ++step;
-      sessions.add_event(item, time, step % 5 == 0 ? 3 : 1, timed ? 700 * (step % 4) : 0);
+      sessions.add({time, item, step % 5 == 0 ? 3.0F : 1.0F, timed ? 700 * (step % 4) : 0});
       time += timed ? 4000 + (9000 * (step % 3)) : 1;
     }
     if (!walk.search.empty()) sessions.add_search(walk.search);
@@ -104,10 +123,10 @@ std::unique_ptr<host::View> view_of(std::vector<Walk> walks, std::uint32_t item_
 }
 
 Probe::Probe(std::string about, std::span<const Walk> visits, std::uint32_t item_count)
-    : about(std::move(about)), everything(item_count), visits_(sessions_of(visits)) {
+    : about(std::move(about)), everything(item_count), sessions_(sessions_of(visits)) {
   for (std::uint32_t item = 0; item < item_count; ++item) everything.add(item);
   query = {.size = sizeof(fp_query),
-           .visits = visits_.raw(),
+           .visits = sessions_.raw(),
            .item_count = item_count,
            .allowed = everything.words(),
            .registration = ""};

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/item_mask.hpp"
+#include "engine/serving/item_mask.hpp"
 #include "host/view.hpp"
 
 namespace footpath::conformance {
@@ -28,8 +28,13 @@ struct Walk {
 // and the items.
 std::vector<Walk> site_walks(std::uint64_t seed = 0, std::uint32_t scale = 1);
 
-std::unique_ptr<host::ItemContent> site_item(std::uint32_t item);
-host::SessionArrays sessions_of(std::span<const Walk> walks);
+// What follows those walks, by the same users and by new ones, and over new items too.
+inline constexpr std::uint32_t later_item_count = 2 * viewed_item_count;
+std::vector<Walk> later_walks();
+
+// Most have a vector, by default of a size that fills no whole number of SIMD registers.
+std::unique_ptr<host::ItemContent> site_item(std::uint32_t item, std::uint32_t vector_size = 19);
+fp::SessionBuilder sessions_of(std::span<const Walk> walks);
 // The walks' items are those of the site, and the view lacks its first `skipped_items`.
 std::unique_ptr<host::View> view_of(std::vector<Walk> walks,
                                     std::uint32_t item_count = site_item_count,
@@ -50,7 +55,7 @@ class Probe {
   fp_query query;  // it allows everything
 
  private:
-  host::SessionArrays visits_;
+  fp::SessionBuilder sessions_;
 };
 
 using Probes = std::vector<std::unique_ptr<Probe>>;

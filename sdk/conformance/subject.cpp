@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <atomic>
 #include <footpath/random.hpp>
+#include <footpath/wrapper/job_recorder.hpp>
+#include <nlohmann/json.hpp>
 #include <set>
 
 #include "conformance/checks.hpp"
@@ -19,20 +21,11 @@ struct CountedRun {
 
 // Asks to stop from the call of progress with this number on.
 CountedRun run_until(const Subject& subject, const JobCall& call, std::uint64_t stop_at) {
-  struct Counter {
-    std::uint64_t stop_at;
-    std::atomic<std::uint64_t> calls = 0;
-  } counter{stop_at};
-  const fp_writer discard{nullptr, [](void*, const void*, std::uint64_t) {}};
-  const auto ignore = [](void*, const char*) {};
-  const auto progress = [](void* context, const char*, std::uint64_t, std::uint64_t) {
-    auto& self = *static_cast<Counter*>(context);
-    return ++self.calls >= self.stop_at ? 1 : 0;
-  };
-  const fp_job job{sizeof(fp_job), discard, discard, &counter, progress, ignore, ignore};
+  std::atomic<std::uint64_t> calls = 0;
+  fp::JobRecorder job({.should_stop = [&](auto&&...) { return ++calls >= stop_at; }});
   fp_error error{};
-  const fp_status status = call(subject.host().raw(), &job, &error);
-  return {status, counter.calls};
+  const fp_status status = call(subject.host().raw(), job.raw(), &error);
+  return {status, calls};
 }
 
 }  // namespace
@@ -43,7 +36,21 @@ Subject::Subject(const host::Plugins& plugins, const host::Plugin& plugin, Setti
       settings_(std::move(settings)),
       alone_{plugins, 1},
       threaded_{plugins, many_threads},
-      caller_(progress) {}
+      caller_(progress) {
+  alone_.on_undeclared =
+      threaded_.on_undeclared = [this](const host::Plugin& reader, const char* setting) {
+        if (reader.entry == plugin_.entry) note_undeclared(setting);
+      };
+}
+
+void Subject::note_undeclared(const char* setting) {
+  const std::scoped_lock lock(undeclared_mutex_);
+  if (!undeclared_fault_.empty() || !undeclared_.insert(setting).second) return;
+  std::vector<std::string> declared;
+  for (const Json& one : settings_.declarations()) declared.push_back(one.at("name"));
+  undeclared_fault_ = fmt::format("it reads the setting \"{}\", which it does not declare{}",
+                                  setting, suggest(setting, declared));
+}
 
 void Subject::begin(const char* check) {
   check_ = check;
@@ -55,20 +62,20 @@ host::Host Subject::host(bool threaded) const {
   return {threaded ? threaded_ : alone_, plugin_, settings_};
 }
 
-host::Fitted Subject::run(const JobCall& call, bool threaded) {
+host::Fitted Subject::run(const JobCall& call, bool threaded, host::Layout layout) {
   Progress progress(
       [&](const char*, std::uint64_t, std::uint64_t) { return caller_.should_stop(check_, 0, 0); });
   const host::Host services = host(threaded);
-  return host::run_job(plugin_, progress, [&](const fp_job* job, fp_error* error) {
-    return call(services.raw(), job, error);
-  });
+  return host::run_job(
+      plugin_, progress,
+      [&](const fp_job* job, fp_error* error) { return call(services.raw(), job, error); }, layout);
 }
 
-host::Fitted Subject::fit(const fp_view& view, bool threaded) {
+host::Fitted Subject::fit(const fp_view& view, bool threaded, host::Layout layout) {
   const fp_recommender& table = host::recommender_of(plugin_);
   return run([&](const fp_host* services, const fp_job* job,
                  fp_error* error) { return table.fit(services, &view, job, error); },
-             threaded);
+             threaded, layout);
 }
 
 std::unique_ptr<host::Model> Subject::load(host::Bytes bytes, bool threaded) const {
@@ -76,9 +83,24 @@ std::unique_ptr<host::Model> Subject::load(host::Bytes bytes, bool threaded) con
                                        std::move(bytes));
 }
 
+std::unique_ptr<host::Model> Subject::load_live(const host::Fitted& fitted,
+                                                std::uint32_t item_count) const {
+  auto model = std::make_unique<host::Model>(alone_, plugin_, settings_, fitted.model, fitted.parts,
+                                             item_count);
+  model->start_tail(item_count, {});
+  return model;
+}
+
 const host::Fitted& Subject::fitted() {
   if (!fitted_) fitted_ = fit(*view_of(site_walks())->raw());
   return *fitted_;
+}
+
+const host::Fitted& Subject::fitted_in_parts() {
+  if (!fitted_in_parts_) {
+    fitted_in_parts_ = fit(*view_of(site_walks())->raw(), false, host::Layout::in_parts);
+  }
+  return *fitted_in_parts_;
 }
 
 const host::Model& Subject::model() {

@@ -3,7 +3,9 @@
 
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -28,20 +30,31 @@ class Subject {
   // What a check that passes has to say.
   void note(std::string text) { note_ = std::move(text); }
   std::string take_note() { return std::exchange(note_, {}); }
+  // Names an undeclared setting that was first read since the last call, or is empty.
+  std::string take_undeclared() { return std::exchange(undeclared_fault_, {}); }
 
   [[nodiscard]] const host::Plugin& plugin() const { return plugin_; }
   [[nodiscard]] const Probes& probes() const { return probes_; }
   [[nodiscard]] host::Host host(bool threaded = false) const;
 
-  host::Fitted run(const JobCall& call, bool threaded = false);
-  host::Fitted fit(const fp_view& view, bool threaded = false);
+  host::Fitted run(const JobCall& call, bool threaded = false,
+                   host::Layout layout = host::Layout::whole);
+  host::Fitted fit(const fp_view& view, bool threaded = false,
+                   host::Layout layout = host::Layout::whole);
   [[nodiscard]] std::unique_ptr<host::Model> load(host::Bytes bytes, bool threaded = false) const;
+
+  // As serving loads it: with its parts, and its tail started.
+  [[nodiscard]] std::unique_ptr<host::Model> load_live(const host::Fitted& fitted,
+                                                       std::uint32_t item_count) const;
 
   // Of the whole site. The view is gone before the model is loaded.
   const host::Fitted& fitted();
+  const host::Fitted& fitted_in_parts();
   const host::Model& model();
 
  private:
+  void note_undeclared(const char* setting);
+
   const host::Plugin& plugin_;
   Settings settings_;
   host::Environment alone_;
@@ -49,8 +62,12 @@ class Subject {
   Progress& caller_;
   const char* check_ = "";
   std::string note_;
+  std::mutex undeclared_mutex_;
+  std::set<std::string> undeclared_;
+  std::string undeclared_fault_;
   Probes probes_ = site_probes();
   std::optional<host::Fitted> fitted_;
+  std::optional<host::Fitted> fitted_in_parts_;
   std::unique_ptr<host::Model> model_;
 };
 

@@ -24,6 +24,9 @@ Json run_check(const Check& check, Subject& subject) {
   } catch (const std::exception& fault) {
     result = finding(check.name, false, fault.what());
   }
+  // It comes first, as the 0 that the plugin got may be the cause of any other fault.
+  if (const std::string fault = subject.take_undeclared(); !fault.empty())
+    result = finding(check.name, false, fault);
   subject.begin(check.name);  // throws if the caller cancelled, which is no fault of the plugin's
   return result;
 }
@@ -47,9 +50,9 @@ Json check_plugin(const std::string& file, const Settings& options, Progress& pr
   Json results = Json::array({finding(loading_stage, true, "")});
   bool passed = true;
   for (const auto checks : {entry_checks(), fitting_checks(), answering_checks(), updating_checks(),
-                            ability_checks(), clustering_checks()}) {
+                            ability_checks(), tail_checks(), clustering_checks()}) {
     for (const Check& check : checks) {
-      if (check.ability != nullptr && plugin->find_table(check.ability) == nullptr) continue;
+      if (check.ability != nullptr && !plugin->offers(check.ability)) continue;
       results.push_back(run_check(check, subject));
       passed = passed && results.back().at("passed") == true;
     }

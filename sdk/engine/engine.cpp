@@ -5,6 +5,7 @@
 #include <cmath>
 #include <utility>
 
+#include "engine/serving/bookmarks.hpp"
 #include "platform/parallel.hpp"
 
 namespace footpath::engine {
@@ -44,8 +45,8 @@ Engine::Engine(const std::string& path, const Settings& options)
       plugins(options.list("plugin_paths")),
       environment{plugins, thread_count(options),
                   [this](std::string message) { warnings.add(std::move(message)); }},
-      serving(store, environment,
-              static_cast<std::size_t>(options.number("cache_mb") * (1 << 20))) {
+      serving(store, environment, static_cast<std::size_t>(options.number("cache_mb") * (1 << 20))),
+      bookmarks(store.path(), bookmarks_suffix) {
   for (const auto& failure : plugins.failures()) warnings.add(failure.message);
 }
 

@@ -5,7 +5,11 @@
 #include <string>
 #include <vector>
 
-#include "engine/serving.hpp"
+#include "engine/placements/assignments.hpp"
+#include "engine/placements/attention.hpp"
+#include "engine/placements/attribution.hpp"
+#include "engine/serving/serving.hpp"
+#include "engine/serving/slot_file.hpp"
 #include "host/host.hpp"
 #include "settings/settings.hpp"
 #include "store/store.hpp"
@@ -32,6 +36,10 @@ struct Engine {
   host::Plugins plugins;
   host::Environment environment;
   Serving serving;
+  SlotFile bookmarks;
+  Assignments assignments;
+  Attention attention;
+  Attribution attribution;
 };
 
 }  // namespace footpath::engine

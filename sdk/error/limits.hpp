@@ -10,6 +10,8 @@ namespace footpath {
 inline constexpr std::size_t max_line_bytes = 1 << 20;
 inline constexpr std::size_t max_id_bytes = 8 << 10;
 inline constexpr std::size_t max_text_bytes = 16 << 20;
+// In a list of items or users: room for a text at its limit in which every character is escaped.
+inline constexpr std::size_t max_listed_record_bytes = 3 * max_text_bytes;
 inline constexpr std::size_t max_search_bytes = 8 << 10;
 inline constexpr int max_json_depth = 64;
 inline constexpr std::uint32_t max_k = 10'000;

@@ -5,7 +5,8 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "engine/train.hpp"
+#include "engine/models/model_parts.hpp"
+#include "engine/training/train.hpp"
 #include "host/calls.hpp"
 
 namespace footpath::evaluate {
@@ -31,7 +32,7 @@ Candidate changed(Candidate candidate, const std::string& key, const Json& value
 bool is_shadowed(const host::Plugins& plugins, const store::ModelRow& row) {
   const host::Plugin* plugin = plugins.find(row.name);
   return plugin != nullptr &&
-         (row.plugin != row.name ||
+         (row.plugin != row.name || !row.types.empty() ||
           plugin->defaults.with_stored(row.settings).values() != plugin->defaults.values());
 }
 
@@ -47,9 +48,11 @@ Candidate named_candidate(const host::Plugins& plugins, std::span<const store::M
   const std::string name = given.substr(0, colon);
   const engine::ModelChoice choice = engine::choose_model(plugins, stored, name);
   host::recommender_of(choice.plugin);
-  if (colon == std::string::npos) return {given, &choice.plugin, choice.settings};
+  Candidate candidate{
+      .name = given, .plugin = &choice.plugin, .settings = choice.settings, .types = choice.types};
+  if (colon == std::string::npos) return candidate;
   const Json changes = read_as("map", Json::object(), name, given.substr(colon + 1));
-  Candidate candidate{given, &choice.plugin, choice.settings.with(changes)};
+  candidate.settings = choice.settings.with(changes);
   for (const auto& change : changes.items()) candidate.own_keys.push_back(change.key());
   return candidate;
 }
@@ -60,7 +63,7 @@ std::vector<Candidate> every_candidate(const host::Plugins& plugins,
   for (const auto& failure : plugins.failures()) warnings.push_back(failure.message);
   std::vector<Candidate> all;
   for (const host::Plugin& plugin : plugins.all()) {
-    if (plugin.find_table(FP_RECOMMENDER) == nullptr) continue;
+    if (!plugin.offers(FP_RECOMMENDER)) continue;
     all.push_back({std::string(plugin.name()), &plugin, plugin.defaults});
   }
   for (const store::ModelRow& row : stored) {
@@ -70,6 +73,7 @@ std::vector<Candidate> every_candidate(const host::Plugins& plugins,
       const host::Plugin& plugin = plugins.get(row.plugin);
       all.push_back({has_plugins_name ? row.name + " (stored)" : row.name, &plugin,
                      plugin.defaults.with_stored(row.settings)});
+      all.back().types = row.types;
     } catch (const Error& error) {
       warnings.push_back(fmt::format("\"{}\" is left out: {}", row.name, error.what()));
     }
@@ -88,8 +92,7 @@ std::vector<Candidate> varied(const std::vector<Candidate>& candidates, const st
   std::vector<std::string> known;
   for (const Candidate& candidate : candidates) {
     for (const auto& setting : candidate.settings.values().items()) known.push_back(setting.key());
-    if (!candidate.settings.values().contains(key) ||
-        std::ranges::count(candidate.own_keys, key) > 0) {
+    if (!candidate.settings.takes(key) || std::ranges::count(candidate.own_keys, key) > 0) {
       all.push_back(candidate);
       continue;
     }
@@ -99,7 +102,8 @@ std::vector<Candidate> varied(const std::vector<Candidate>& candidates, const st
     }
     for (const Json& value : values) all.push_back(changed(candidate, key, value));
   }
-  if (std::ranges::count(known, key) == 0) {
+  if (std::ranges::none_of(candidates,
+                           [&](const Candidate& one) { return one.settings.takes(key); })) {
     throw Error(Code::invalid_argument, fmt::format("none of the models has the setting \"{}\"{}",
                                                     key, suggest(key, known)));
   }
@@ -125,6 +129,24 @@ std::vector<Candidate> choose_candidates(const host::Plugins& plugins,
         varied(all, key, values.is_array() ? values : read_as("list", Json::array(), key, values));
   }
   return all;
+}
+
+void add_yardstick(const host::Plugins& plugins, std::vector<Candidate>& candidates,
+                   std::vector<std::string>& warnings) {
+  const host::Plugin* plugin = plugins.find(engine::yardstick_plugin);
+  if (plugin == nullptr) {
+    warnings.push_back(fmt::format("there is no yardstick, as the plugin \"{}\" is missing",
+                                   engine::yardstick_plugin));
+    return;
+  }
+  auto found = std::ranges::find_if(candidates, [&](const Candidate& one) {
+    return one.plugin == plugin && one.types.empty() &&
+           one.settings.values() == plugin->defaults.values();
+  });
+  if (found == candidates.end()) {
+    found = candidates.insert(found, {engine::yardstick_plugin, plugin, plugin->defaults});
+  }
+  found->is_yardstick = true;
 }
 
 }  // namespace footpath::evaluate

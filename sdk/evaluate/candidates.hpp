@@ -15,6 +15,8 @@ struct Candidate {
   const host::Plugin* plugin;
   Settings settings;
   std::vector<std::string> own_keys;  // set in its name, and so left alone by a sweep
+  bool is_yardstick = false;
+  std::vector<std::string> types;  // as in ModelRow
 };
 
 // Throws if a name or a setting is wrong. `options` are those of "evaluate".
@@ -22,5 +24,9 @@ std::vector<Candidate> choose_candidates(const host::Plugins& plugins,
                                          std::span<const store::ModelRow> stored,
                                          const Settings& options,
                                          std::vector<std::string>& warnings);
+
+// Marks the yardstick among the candidates, or adds it as the last.
+void add_yardstick(const host::Plugins& plugins, std::vector<Candidate>& candidates,
+                   std::vector<std::string>& warnings);
 
 }  // namespace footpath::evaluate

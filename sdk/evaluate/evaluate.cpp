@@ -7,11 +7,12 @@
 #include <nlohmann/json.hpp>
 #include <optional>
 
-#include "engine/dataset.hpp"
-#include "engine/model_parts.hpp"
+#include "engine/models/model_parts.hpp"
+#include "engine/training/dataset.hpp"
 #include "evaluate/candidates.hpp"
 #include "evaluate/examination.hpp"
 #include "evaluate/metrics/metrics.hpp"
+#include "evaluate/replay/replay.hpp"
 #include "evaluate/split.hpp"
 
 namespace footpath::evaluate {
@@ -26,14 +27,20 @@ struct Course {
   const fp_view& whole;
   std::vector<ItemFacts> facts;
   Split split;
+  const Schedule* schedule;  // null unless it is a replay
+  const sessions::Rules& rules;
 };
 
+// An item's description has no date, so in a replay it could tell of the future.
 std::vector<ItemFacts> facts_of(const engine::Catalogue& catalogue,
-                                const engine::Numbering& numbering) {
+                                const engine::Numbering& numbering, const Schedule* schedule) {
   std::vector<ItemFacts> facts;
   facts.reserve(numbering.size());
   for (const store::ItemId id : numbering.items()) {
-    facts.push_back({catalogue[id].content_revision != 0, catalogue[id].servable});
+    const std::int64_t published = catalogue[id].dates.published;
+    const bool is_there = schedule == nullptr ? catalogue[id].content_revision != 0
+                                              : published != 0 && published < schedule->start();
+    facts.push_back({is_there, catalogue[id].eligible, published});
   }
   return facts;
 }
@@ -44,7 +51,8 @@ std::unique_ptr<host::Model> fit_fallback(const Course& course, const host::Plug
   if (!course.plan.protocol.fallback || plugin == nullptr || plugin == &model) return nullptr;
   return std::make_unique<host::Model>(
       course.environment, *plugin, plugin->defaults,
-      host::fit({course.environment, *plugin, plugin->defaults}, view, progress).model);
+      host::fit({course.environment, *plugin, plugin->defaults}, view, progress).model,
+      host::Parts(), view.item_count);
 }
 
 Json measured(const Outcomes& outcomes) {
@@ -63,6 +71,7 @@ Json measured(const Outcomes& outcomes) {
 // One fold's view is held at a time, so memory does not grow with folds or candidates.
 Json evaluate_candidate(const Course& course, const Candidate& candidate, Progress& overall,
                         std::vector<std::string>& warnings) {
+  const ChosenTypes types(course.rules, candidate.types);
   Outcomes outcomes;
   std::chrono::duration<double> fitting{};
   std::size_t fits = 0;
@@ -75,22 +84,38 @@ Json evaluate_candidate(const Course& course, const Candidate& candidate, Progre
     Progress progress([&](const char* stage, std::uint64_t done, std::uint64_t total) {
       return overall.should_stop(fmt::format("{}: {}", label, stage).c_str(), done, total);
     });
-    const TrainingView training(course.whole, course.facts, course.split.fold_of, fold);
+    TrainingView training(course.whole, course.facts,
+                          course.schedule != nullptr
+                              ? course.schedule->fitted_views
+                              : fitted_views(*course.whole.sessions, course.split, fold));
+    const fp::View all(&training.raw());
+    std::optional<fp::DerivedView> chosen;
+    if (!types.is_all()) chosen.emplace(all, types.for_fitting(all.sessions()));
+    const engine::BoundedView counted(chosen ? *chosen->raw() : training.raw(),
+                                      course.rules.max_views_per_user);
     const auto start = std::chrono::steady_clock::now();
     host::Fitted fitted = host::fit({course.environment, *candidate.plugin, candidate.settings},
-                                    training.raw(), progress);
+                                    counted.raw(), progress, host::Layout::in_parts);
     fitting += std::chrono::steady_clock::now() - start;
     ++fits;
     model_bytes += fitted.model.size();
+    for (const auto& [name, part] : fitted.parts) model_bytes += part.size();
     for (const std::string& warning : fitted.warnings) {
       std::string named = fmt::format("{}: {}", candidate.name, warning);
       if (std::ranges::count(warnings, named) == 0) warnings.push_back(std::move(named));
     }
-    const host::Model model(course.environment, *candidate.plugin, candidate.settings,
-                            std::move(fitted.model));
-    const auto fallback = fit_fallback(course, *candidate.plugin, training.raw(), progress);
-    examine({course.plan, training, model, fallback.get()}, course.split.asked[fold],
-            course.environment.threads, progress, outcomes);
+    const std::uint32_t item_count = counted.raw().item_count;
+    host::Model model(course.environment, *candidate.plugin, candidate.settings,
+                      std::move(fitted.model), std::move(fitted.parts), item_count);
+    if (model.loaded().tail() != nullptr) model.start_tail(item_count, {});
+    const auto fallback = fit_fallback(course, *candidate.plugin, counted.raw(), progress);
+    const Examination examination{course.plan, training, model, fallback.get(), types};
+    if (course.schedule != nullptr) {
+      replay(*course.schedule, course.rules, examination, progress, outcomes);
+    } else {
+      examine(examination, course.split.asked[fold], course.environment.threads, progress,
+              outcomes);
+    }
   }
   Json row = measured(outcomes);
   row.update({{"model", candidate.name},
@@ -98,6 +123,7 @@ Json evaluate_candidate(const Course& course, const Candidate& candidate, Progre
               {"settings", candidate.settings.values()},
               {"fit_seconds", fitting.count() / static_cast<double>(fits)},
               {"model_bytes", model_bytes / fits}});
+  if (candidate.is_yardstick) row["yardstick"] = true;
   return row;
 }
 
@@ -105,13 +131,7 @@ Json describe_course(const Course& course, std::vector<std::string>& warnings) {
   const Plan& plan = course.plan;
   const fp_sessions& sessions = *course.whole.sessions;
   std::size_t asked = 0;
-  std::size_t queries = 0;
-  for (const auto& fold : course.split.asked) {
-    asked += fold.size();
-    for (const std::uint32_t session : fold) {
-      queries += plan.protocol.cuts(sessions.starts[session + 1] - sessions.starts[session]).size();
-    }
-  }
+  for (const auto& fold : course.split.asked) asked += fold.size();
   if (asked < sessions_for_sound_intervals) {
     warnings.push_back(fmt::format(
         "only {} of the sessions can be asked about, so even the intervals are rough", asked));
@@ -124,9 +144,14 @@ Json describe_course(const Course& course, std::vector<std::string>& warnings) {
               {"history", plan.history},
               {"sessions", sessions.count},
               {"asked_sessions", asked},
-              {"queries", queries},
+              {"queries", course.split.queries},
               {"sampled", course.split.sampled}};
-  if (plan.folds > 0) {
+  if (const Schedule* schedule = course.schedule) {
+    const std::uint64_t views = sessions.starts[sessions.count];
+    report["views"] = views;
+    report["training_views"] = views - schedule->replayed().size();
+    report["training_sessions"] = sessions.count - std::ranges::count(schedule->fitted_views, 0);
+  } else if (plan.folds > 0) {
     report["folds"] = plan.folds;
   } else {
     report["training_sessions"] =
@@ -138,21 +163,44 @@ Json describe_course(const Course& course, std::vector<std::string>& warnings) {
 }  // namespace
 
 Json compare_models(engine::Engine& engine, const Settings& options, Progress& progress) {
-  const Plan plan(options);
+  Plan plan(options);
   std::vector<std::string> warnings;
-  engine::Snapshot snapshot(engine.store);
-  const std::vector<Candidate> candidates =
+  engine::Snapshot snapshot(engine.store, &progress);
+  std::vector<Candidate> candidates =
       choose_candidates(engine.plugins, store::read_models(snapshot.db()), options, warnings);
   const engine::Dataset data(snapshot, progress);
   snapshot.done_reading();
 
-  std::optional<host::DerivedView> cleaned;
+  if (!options.was_set("protocol") && is_mostly_orders(fp::Sessions(data.whole().sessions))) {
+    plan = Plan(options.with({{"protocol", "cart"}}));
+    add_yardstick(engine.plugins, candidates, warnings);
+  }
+  const std::optional<Schedule> schedule =
+      plan.protocol.replays() ? schedule_replay(data.whole(), plan) : std::nullopt;
+  if (schedule) {
+    add_yardstick(engine.plugins, candidates, warnings);
+  } else if (plan.protocol.replays()) {
+    if (options.was_set("protocol")) {
+      throw Error(
+          Code::bad_input,
+          fmt::format(R"(the protocol "replay" needs {}; import more events, or use "next")",
+                      plan.protocol.needs));
+    }
+    plan = Plan(options.with({{"protocol", "next"}}));
+  }
+
+  std::optional<fp::DerivedView> cleaned;
   if (plan.protocol.clean != nullptr)
-    cleaned.emplace(data.view(), plan.protocol.clean(data.view()));
-  const fp_view& whole = cleaned ? *cleaned->raw() : data.view();
-  const Course course{engine.environment, plan, whole,
-                      facts_of(snapshot.catalogue(), data.numbering()),
-                      split_sessions(*whole.sessions, plan)};
+    cleaned.emplace(fp::View(&data.whole()), plan.protocol.clean(data.whole()));
+  const fp_view& whole = cleaned ? *cleaned->raw() : data.whole();
+  const Schedule* replayed = schedule ? &*schedule : nullptr;
+  const Course course{engine.environment,
+                      plan,
+                      whole,
+                      facts_of(snapshot.catalogue(), data.numbering(), replayed),
+                      schedule ? schedule->split : split_sessions(*whole.sessions, plan),
+                      replayed,
+                      snapshot.rules().sessions};
 
   Json report = describe_course(course, warnings);
   report["models"] = Json::array();

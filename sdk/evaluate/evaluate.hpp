@@ -13,8 +13,8 @@ namespace footpath::evaluate {
 std::string_view option_declarations();
 Settings default_options();
 
-// Returns the report that docs/evaluate.md describes. Throws Code::bad_input if the sessions are
-// too few to hold any out.
+// Returns the report that docs/guide/evaluate.md describes. Throws Code::bad_input if the
+// sessions are too few to hold any out.
 Json compare_models(engine::Engine& engine, const Settings& options, Progress& progress);
 
 }  // namespace footpath::evaluate

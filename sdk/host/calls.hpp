@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <functional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,13 +13,6 @@
 
 namespace footpath::host {
 
-// The allocator aligns it as fp_bytes promises.
-using Bytes = std::vector<std::uint8_t>;
-
-inline fp_bytes raw_bytes(std::span<const std::uint8_t> bytes) {
-  return {bytes.data(), bytes.size()};
-}
-
 // A plugin's answer to an update that cannot be exact. The message says why.
 struct Refit : Error {
   explicit Refit(const std::string& reason) : Error(Code::plugin, reason) {}
@@ -29,30 +21,21 @@ struct Refit : Error {
 // Throws unless a plugin has kept its contract.
 void require_of_plugin(const Plugin& plugin, bool kept, const char* fault);
 
-[[noreturn]] void throw_plugin_failure(const Plugin& plugin, fp_status status, fp_error& error);
+[[noreturn]] void throw_as_error(const Plugin& plugin, const fp::Failure& failure);
+
+// Runs a call of the C++ wrapper, and turns its Failure into an Error.
+template <class Call>
+auto guarded(const Plugin& plugin, const Call& call) try {
+  return call();
+} catch (const fp::Failure& failure) {
+  throw_as_error(plugin, failure);
+}
 
 // call(error) returns an fp_status.
 template <class Call>
 void call_plugin(const Plugin& plugin, const Call& call) {
-  fp_error error;
-  error.message[0] = '\0';
-  if (const fp_status status = call(&error); status != FP_OK) {
-    throw_plugin_failure(plugin, status, error);
-  }
+  guarded(plugin, [&] { fp::checked(call); });
 }
-
-// The far end of an fp_writer.
-class Collector {
- public:
-  [[nodiscard]] fp_writer writer();
-  // These throw if memory ran out.
-  [[nodiscard]] Bytes take();
-  [[nodiscard]] std::string_view text() const;
-
- private:
-  Bytes bytes_;
-  bool failed_ = false;
-};
 
 // The JSON object that a plugin wrote; an empty one for no text.
 Json plugin_object(const Plugin& plugin, std::string_view text);
@@ -62,18 +45,30 @@ struct Fitted {
   Bytes state;
   std::string report;  // a JSON object
   std::vector<std::string> warnings;
+  Parts parts;
 };
+
+// Whether a plugin is offered fp_job.part. Only a model that is to be stored gains by it.
+enum class Layout : std::uint8_t { whole, in_parts };
 
 // For any function that takes an fp_job.
 Fitted run_job(const Plugin& plugin, Progress& progress,
-               const std::function<fp_status(const fp_job*, fp_error*)>& call);
+               const std::function<fp_status(const fp_job*, fp_error*)>& call,
+               Layout layout = Layout::whole);
+
+inline bool groups_by(const Plugin& plugin, std::uint32_t kind) {
+  const auto* groups = plugin.offer<fp_groups>(FP_GROUPS);
+  return groups != nullptr && groups->kind == kind;
+}
+inline bool groups_users(const Plugin& plugin) { return groups_by(plugin, FP_GROUPS_OF_USERS); }
 
 // Throws if the plugin is no recommender.
 const fp_recommender& recommender_of(const Plugin& plugin);
 
-Fitted fit(const Host& host, const fp_view& view, Progress& progress);
+Fitted fit(const Host& host, const fp_view& view, Progress& progress,
+           Layout layout = Layout::whole);
 // Throws Refit if the plugin cannot update.
 Fitted update(const Host& host, const Bytes& model, const Bytes& state, const fp_change& change,
-              Progress& progress);
+              Progress& progress, Layout layout = Layout::whole);
 
 }  // namespace footpath::host

@@ -37,8 +37,12 @@ struct Host::Services {
   static const Host& of(const fp_host* host) { return *static_cast<const Host*>(host->context); }
 
   static const Value* value(const fp_host* host, const char* name) {
-    const auto found = of(host).values_.find(std::string_view(or_empty(name)));
-    return found == of(host).values_.end() ? nullptr : &found->second;
+    const Host& self = of(host);
+    const auto found = self.values_.find(std::string_view(or_empty(name)));
+    if (found != self.values_.end()) return &found->second;
+    if (const auto& sink = self.environment_.on_undeclared)
+      serve(nullptr, [&] { sink(self.plugin_, or_empty(name)); });
+    return nullptr;
   }
 
   static double number(const fp_host* host, const char* name) {
@@ -87,7 +91,7 @@ struct Host::Services {
       }
       const Plugin& plugin = self.environment_.plugins.get(or_empty(name));
       member = new Host(self.environment_, plugin, plugin.defaults.with_text(or_empty(settings)),
-                        self.depth_ + 1);
+                        {}, self.depth_ + 1);
     });
     return member == nullptr ? nullptr : member->raw();
   }
@@ -98,21 +102,34 @@ struct Host::Services {
 
   static const fp_view* cut_view(const fp_host* /*host*/, const fp_view* view,
                                  const std::uint32_t* keep) {
-    const DerivedView* cut = nullptr;
-    serve(nullptr, [&] { cut = new DerivedView(*view, cut_sessions(*view->sessions, keep)); });
+    const fp::View whole(view);
+    const fp::DerivedView* cut = nullptr;
+    serve(nullptr, [&] { cut = new fp::DerivedView(whole, cut_sessions(whole.sessions(), keep)); });
     return cut == nullptr ? nullptr : cut->raw();
   }
 
   static void free_view(const fp_view* cut) {
-    if (cut != nullptr) delete static_cast<DerivedView*>(cut->context);
+    if (cut != nullptr) delete static_cast<fp::DerivedView*>(cut->context);
+  }
+
+  static fp_status part(const fp_host* host, const char* name, fp_bytes* bytes, fp_error* error) {
+    return serve(error, [&] {
+      const Parts& parts = of(host).parts_;
+      const auto found = parts.find(or_empty(name));
+      if (found == parts.end()) {
+        throw Error(Code::damaged, fmt::format("the model has no part \"{}\"", or_empty(name)));
+      }
+      *bytes = fp::to_raw(found->second);
+    });
   }
 };
 
 Host::Host(const Environment& environment, const Plugin& plugin, const Settings& settings,
-           int depth)
+           Parts parts, int depth)
     : environment_(environment),
       plugin_(plugin),
       has_defaults_(settings.values() == plugin.defaults.values()),
+      parts_(std::move(parts)),
       depth_(depth),
       raw_{.size = sizeof(fp_host),
            .thread_count = environment.threads,
@@ -127,7 +144,8 @@ Host::Host(const Environment& environment, const Plugin& plugin, const Settings&
            .open_member = Services::open_member,
            .close_member = Services::close_member,
            .cut_view = Services::cut_view,
-           .free_view = Services::free_view} {
+           .free_view = Services::free_view,
+           .part = Services::part} {
   for (const auto& [name, given] : settings.values().items()) {
     Value& value = values_[name];
     if (given.is_number()) value.number = given.get<double>();

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 #include <exception>
 #include <nlohmann/json.hpp>
 
@@ -11,28 +10,6 @@
 
 namespace footpath::host {
 namespace {
-
-void check_hits(const Plugin& plugin, const fp_query& query, std::span<const fp_hit> hits) {
-  const auto require = [&](bool kept, const char* fault) {
-    require_of_plugin(plugin, kept, fault);
-  };
-  std::vector<std::uint32_t> items;
-  items.reserve(hits.size());
-  float previous = HUGE_VALF;
-  for (const fp_hit& hit : hits) {
-    require(hit.item < query.item_count, "an item number out of range");
-    require(((query.allowed[hit.item / 64] >> (hit.item % 64)) & 1U) != 0,
-            "an item that is not allowed");
-    require(std::isfinite(hit.score), "a score that is not finite");
-    require(hit.score <= previous, "hits that are not best first");
-    require(hit.cause == FP_NONE || hit.cause < query.item_count, "a cause out of range");
-    require(hit.member == nullptr || is_text(hit.member), "a member's name that is not UTF-8");
-    previous = hit.score;
-    items.push_back(hit.item);
-  }
-  std::ranges::sort(items);
-  require(std::ranges::adjacent_find(items) == items.end(), "the same item twice");
-}
 
 struct GroupListing {
   std::vector<Group> groups;
@@ -53,42 +30,25 @@ struct GroupListing {
 }  // namespace
 
 Model::Model(const Environment& environment, const Plugin& plugin, const Settings& settings,
-             Bytes bytes)
-    : host_(environment, plugin, settings),
+             Bytes bytes, Parts parts, std::uint32_t item_count)
+    : host_(environment, plugin, settings, std::move(parts)),
       bytes_(std::move(bytes)),
-      recommender_(recommender_of(plugin)),
-      explainer_(plugin.offer<fp_explainer>(FP_EXPLAINER)),
-      catalogue_(plugin.offer<fp_catalogue>(FP_CATALOGUE)),
-      groups_(plugin.offer<fp_groups>(FP_GROUPS)),
-      profiler_(plugin.offer<fp_profiler>(FP_PROFILER)),
-      model_(nullptr, recommender_.unload) {
-  void* model = nullptr;
-  call_plugin(plugin, [&](fp_error* error) {
-    return recommender_.load(host_.raw(), raw_bytes(bytes_), &model, error);
-  });
-  model_.reset(model);
-}
+      loaded_(guarded(plugin, [&] { return fp::PluginModel(host_.raw(), bytes_, item_count); })) {}
 
 std::vector<fp_hit> Model::recommend(const fp_query& query, std::uint32_t capacity) const {
-  if (capacity == 0) return {};
-  std::vector<fp_hit> room(capacity, {FP_NONE, 0, FP_NONE, FP_NONE, nullptr});
-  fp_hits hits{sizeof(fp_hits), sizeof(fp_hit), capacity, 0, room.data(), 0};
-  call_plugin(plugin(),
-              [&](fp_error* error) { return recommender_.recommend(raw(), &query, &hits, error); });
-  require_of_plugin(plugin(), hits.count <= capacity, "more hits than there was room for");
-  room.resize(hits.count);
-  check_hits(plugin(), query, room);
-  return room;
+  std::vector<fp_hit> hits(capacity);
+  hits.resize(guarded(plugin(), [&] { return loaded_.recommend(fp::Query(&query), hits); }).size());
+  for (const fp_hit& hit : hits) {
+    if (hit.member == nullptr) continue;
+    require_of_plugin(plugin(), is_text(hit.member), "a member's name that is not UTF-8");
+  }
+  return hits;
 }
 
 Json Model::explain(const fp_query& query, std::span<fp_hit> hits) const {
-  if (explainer_ == nullptr || hits.empty()) return {};
-  const auto count = static_cast<std::uint32_t>(hits.size());
-  const fp_hits given{sizeof(fp_hits), sizeof(fp_hit), count, count, hits.data(), 0};
-  Collector json;
-  call_plugin(plugin(), [&](fp_error* error) {
-    return explainer_->explain(raw(), &query, &given, json.writer(), error);
-  });
+  if (!loaded_.explains() || hits.empty()) return {};
+  const fp::Buffer json =
+      guarded(plugin(), [&] { return loaded_.explain(fp::Query(&query), hits); });
   // Without a quote there is no key, and so nothing worth the cost of parsing.
   if (json.text().find('"') == std::string_view::npos) return {};
   Json reasons = std::move(plugin_object(plugin(), fmt::format(R"({{"":{}}})", json.text()))[""]);
@@ -100,19 +60,31 @@ Json Model::explain(const fp_query& query, std::span<fp_hit> hits) const {
 }
 
 void Model::put_item(std::uint32_t item, const fp_item& content) {
-  call_plugin(plugin(),
-              [&](fp_error* error) { return catalogue_->put_item(raw(), item, &content, error); });
+  guarded(plugin(), [&] { loaded_.put_item(item, content); });
+}
+
+void Model::start_tail(std::uint32_t item_count, fp::Bytes saved) {
+  guarded(plugin(), [&] { loaded_.start_tail(item_count, saved); });
+}
+
+void Model::follow(const fp_event& event) {
+  guarded(plugin(), [&] { loaded_.follow(event); });
+}
+
+Bytes Model::save_tail() const {
+  return guarded(plugin(), [&] { return loaded_.save_tail(); }).take();
 }
 
 std::optional<Groups> Model::groups(std::uint32_t item_count) const {
-  if (groups_ == nullptr) return std::nullopt;
+  const auto* table = plugin().offer<fp_groups>(FP_GROUPS);
+  if (table == nullptr) return std::nullopt;
   GroupListing listing;
-  Collector quality;
+  fp::Buffer quality;
   call_plugin(plugin(), [&](fp_error* error) {
-    return groups_->list(raw(), GroupListing::take, &listing, quality.writer(), error);
+    return table->list(loaded_.raw(), GroupListing::take, &listing, quality.writer(), error);
   });
   if (listing.failure) std::rethrow_exception(listing.failure);
-  const bool of_users = groups_->kind == FP_GROUPS_OF_USERS;
+  const bool of_users = table->kind == FP_GROUPS_OF_USERS;
   const auto are_items = [&](const std::vector<std::uint32_t>& items) {
     return std::ranges::all_of(items, [&](std::uint32_t item) { return item < item_count; });
   };
@@ -124,25 +96,17 @@ std::optional<Groups> Model::groups(std::uint32_t item_count) const {
 }
 
 std::uint32_t Model::assign(const fp_query& query) const {
-  std::uint32_t group = FP_NONE;
-  call_plugin(plugin(),
-              [&](fp_error* error) { return groups_->assign(raw(), &query, &group, error); });
-  return group;
+  return guarded(plugin(), [&] { return loaded_.assign(fp::Query(&query)); });
 }
 
 Bytes Model::fold(const fp_query& query) const {
-  Collector profile;
-  call_plugin(plugin(), [&](fp_error* error) {
-    return profiler_->fold(raw(), &query, profile.writer(), error);
-  });
+  fp::Buffer profile;
+  guarded(plugin(), [&] { loaded_.fold(fp::Query(&query), profile.writer()); });
   return profile.take();
 }
 
 Json Model::describe(const fp_query& query) const {
-  Collector json;
-  call_plugin(plugin(), [&](fp_error* error) {
-    return profiler_->describe(raw(), &query, json.writer(), error);
-  });
+  const fp::Buffer json = guarded(plugin(), [&] { return loaded_.describe(fp::Query(&query)); });
   return plugin_object(plugin(), json.text());
 }
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -27,39 +26,38 @@ struct Groups {
 // Const functions are safe to call from many threads.
 class Model {
  public:
-  Model(const Environment& environment, const Plugin& plugin, const Settings& settings,
-        Bytes bytes);
+  // `item_count` is that of the view that it was fitted on. It is needed only if queries have more.
+  Model(const Environment& environment, const Plugin& plugin, const Settings& settings, Bytes bytes,
+        Parts parts = {}, std::uint32_t item_count = FP_NONE);
 
   [[nodiscard]] const Plugin& plugin() const { return host_.plugin(); }
   [[nodiscard]] const Bytes& bytes() const { return bytes_; }
-  [[nodiscard]] void* raw() const { return model_.get(); }
+  [[nodiscard]] const Parts& parts() const { return host_.parts(); }
+  // What it can do, and how many items it knows.
+  [[nodiscard]] const fp::PluginModel& loaded() const { return loaded_; }
 
   // Allowed items, each once, best first.
   [[nodiscard]] std::vector<fp_hit> recommend(const fp_query& query, std::uint32_t capacity) const;
   // A JSON array with an object for each hit, or null if the plugin has nothing to add.
   [[nodiscard]] Json explain(const fp_query& query, std::span<fp_hit> hits) const;
-
-  [[nodiscard]] bool has_catalogue() const { return catalogue_ != nullptr; }
   void put_item(std::uint32_t item, const fp_item& content);
+
+  // For a model with a tail.
+  void start_tail(std::uint32_t item_count, fp::Bytes saved);
+  void follow(const fp_event& event);
+  [[nodiscard]] Bytes save_tail() const;
 
   // Nothing if the plugin makes no groups. Items are checked against `item_count`.
   [[nodiscard]] std::optional<Groups> groups(std::uint32_t item_count) const;
-  [[nodiscard]] bool can_assign() const { return groups_ != nullptr && groups_->assign != nullptr; }
   [[nodiscard]] std::uint32_t assign(const fp_query& query) const;
 
-  [[nodiscard]] bool has_profiles() const { return profiler_ != nullptr; }
   [[nodiscard]] Bytes fold(const fp_query& query) const;
   [[nodiscard]] Json describe(const fp_query& query) const;
 
  private:
   Host host_;
   Bytes bytes_;
-  const fp_recommender& recommender_;
-  const fp_explainer* explainer_;
-  const fp_catalogue* catalogue_;
-  const fp_groups* groups_;
-  const fp_profiler* profiler_;
-  std::unique_ptr<void, void (*)(void*)> model_;
+  fp::PluginModel loaded_;
 };
 
 }  // namespace footpath::host

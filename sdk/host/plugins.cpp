@@ -36,6 +36,7 @@ void check_offer(const fp_offer& offer) {
   check_table(offer, FP_EXPLAINER, &fp_explainer::explain);
   check_table(offer, FP_SIGNALS, &fp_signals::gather);
   check_table(offer, FP_CATALOGUE, &fp_catalogue::put_item);
+  check_table(offer, FP_TAIL, &fp_tail::start, &fp_tail::follow, &fp_tail::save);
   check_table(offer, FP_GROUPS, &fp_groups::list);
   check_table(offer, FP_PROFILER, &fp_profiler::fold, &fp_profiler::describe);
   check_table(offer, FP_CLUSTERER, &fp_clusterer::cluster);
@@ -65,13 +66,6 @@ void check_entry(const fp_plugin* entry) {
 }
 
 }  // namespace
-
-const void* Plugin::find_table(std::string_view id) const {
-  for (const fp_offer* offer = entry->offers; offer->id != nullptr; ++offer) {
-    if (offer->id == id) return offer->table;
-  }
-  return nullptr;
-}
 
 Plugin load_plugin(const std::filesystem::path& file) {
   try {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "footpath/plugin.h"
+#include "footpath/wrapper/plugin_model.hpp"
 #include "settings/settings.hpp"
 
 namespace footpath::host {
@@ -18,12 +18,17 @@ struct Plugin {
   Settings defaults;
 
   [[nodiscard]] std::string_view name() const { return entry->name; }
-  [[nodiscard]] const void* find_table(std::string_view id) const;
+  [[nodiscard]] bool offers(std::string_view id) const { return offer<void>(id) != nullptr; }
+
+  [[nodiscard]] bool stands_alone() const {
+    const auto* tail = offer<fp_tail>(FP_TAIL);
+    return tail != nullptr && (tail->flags & FP_TAIL_STANDS_ALONE) != 0 && offers(FP_RECOMMENDER);
+  }
 
   // Null if it is not offered.
   template <class Table>
   [[nodiscard]] const Table* offer(std::string_view id) const {
-    return static_cast<const Table*>(find_table(id));
+    return fp::find_offer<Table>(*entry, id);
   }
 };
 

@@ -5,63 +5,50 @@
 
 namespace footpath::host {
 
-void SessionArrays::reserve(std::size_t sessions, std::size_t events) {
-  starts_.reserve(sessions + 1);
-  search_starts_.reserve(sessions + 1);
-  users_.reserve(sessions);
-  items_.reserve(events);
-  times_.reserve(events);
-  weights_.reserve(events);
-  bytes_.reserve(events);
-}
-
-void SessionArrays::add_part(const fp_sessions& from, std::uint32_t session, std::uint64_t first,
-                             std::uint64_t last) {
-  const std::uint64_t start = from.starts[session];
-  for (std::uint64_t at = start + first; at < start + last; ++at) {
-    add_event(from.items[at], from.times[at], from.weights[at], from.bytes[at]);
-  }
-  if (from.search_starts == nullptr || last - first < from.starts[session + 1] - start) return;
-  for (auto at = from.search_starts[session]; at < from.search_starts[session + 1]; ++at) {
-    add_search(from.searches[at]);
-  }
-}
-
-void SessionArrays::end_session(std::uint32_t user) {
-  starts_.push_back(items_.size());
-  search_starts_.push_back(searches_.size());
-  users_.push_back(user);
-}
-
-const fp_sessions* SessionArrays::raw() {
-  search_pointers_.clear();
-  for (const std::string& search : searches_) search_pointers_.push_back(search.c_str());
-  raw_ = {.size = sizeof(fp_sessions),
-          .count = count(),
-          .starts = starts_.data(),
-          .users = users_.data(),
-          .items = items_.data(),
-          .times = times_.data(),
-          .weights = weights_.data(),
-          .bytes = bytes_.data(),
-          .search_starts = searches_.empty() ? nullptr : search_starts_.data(),
-          .searches = search_pointers_.data()};
-  return &raw_;
-}
-
-ItemContent::ItemContent(std::string title, std::string text, std::vector<std::string> categories)
-    : title_(std::move(title)), text_(std::move(text)), categories_(std::move(categories)) {
+ItemContent::ItemContent(std::string title, std::string text, std::vector<std::string> categories,
+                         ItemOrigin origin, std::vector<ItemAttribute> attributes)
+    : title_(std::move(title)),
+      text_(std::move(text)),
+      categories_(std::move(categories)),
+      attributes_(std::move(attributes)) {
   for (const std::string& category : categories_) category_pointers_.push_back(category.c_str());
-  raw_ = {sizeof(fp_item), static_cast<std::uint32_t>(categories_.size()),
-          category_pointers_.data(), title_.c_str(), text_.c_str()};
+  raw_attributes_.reserve(attributes_.size());
+  for (const auto& [name, value, number, kind] : attributes_) {
+    raw_attributes_.push_back({name.c_str(), value.c_str(), number, kind});
+  }
+  raw_ = {sizeof(fp_item),
+          static_cast<std::uint32_t>(categories_.size()),
+          category_pointers_.data(),
+          title_.c_str(),
+          text_.c_str(),
+          origin.published,
+          origin.declared ? 1U : 0U,
+          static_cast<std::uint32_t>(raw_attributes_.size()),
+          raw_attributes_.data()};
 }
 
-View::View(SessionArrays sessions, std::uint32_t item_count, std::uint32_t user_count, Texts texts)
+void ItemContent::set_vector(std::uint32_t size, VectorReader reader) {
+  if (size == 0) return;
+  read_vector_ = std::move(reader);
+  raw_.context = this;
+  raw_.vector = vector;
+  raw_.vector_size = size;
+}
+
+fp_status ItemContent::vector(const fp_item* item, float* numbers, fp_error* error) noexcept {
+  const auto& self = *static_cast<const ItemContent*>(item->context);
+  return fp::guard(error, [&] { self.read_vector_({numbers, self.raw_.vector_size}); });
+}
+
+View::View(fp::SessionBuilder sessions, std::uint32_t item_count, std::uint32_t user_count,
+           Texts texts, std::int64_t session_gap)
     : sessions_(std::move(sessions)),
       texts_(std::move(texts)),
       items_(item_count),
       registrations_(user_count),
-      raw_{sizeof(fp_view), item_count, user_count, sessions_.raw(), this, item, registration} {}
+      raw_{sizeof(fp_view), item_count, user_count, sessions_.raw(), this, item, registration} {
+  raw_.session_gap = session_gap;
+}
 
 const fp_item* View::item(const fp_view* view, std::uint32_t item) noexcept try {
   View& self = *static_cast<View*>(view->context);
@@ -83,33 +70,15 @@ const char* View::registration(const fp_view* view, std::uint32_t user) noexcept
   return nullptr;
 }
 
-DerivedView::DerivedView(const fp_view& whole, SessionArrays sessions)
-    : whole_(whole),
-      sessions_(std::move(sessions)),
-      raw_{.size = sizeof(fp_view),
-           .item_count = whole.item_count,
-           .user_count = whole.user_count,
-           .sessions = sessions_.raw(),
-           .context = this} {
-  raw_.item = [](const fp_view* view, std::uint32_t item) {
-    const fp_view& source = static_cast<const DerivedView*>(view->context)->whole_;
-    return source.item(&source, item);
-  };
-  raw_.registration = [](const fp_view* view, std::uint32_t user) {
-    const fp_view& source = static_cast<const DerivedView*>(view->context)->whole_;
-    return source.registration(&source, user);
-  };
-}
-
-SessionArrays cut_sessions(const fp_sessions& sessions, const std::uint32_t* keep) {
-  SessionArrays cut;
-  cut.reserve(sessions.count, sessions.starts[sessions.count]);
-  for (std::uint32_t session = 0; session < sessions.count; ++session) {
-    const std::uint64_t length = sessions.starts[session + 1] - sessions.starts[session];
-    const auto kept = std::min<std::uint64_t>(keep[session], length);
+fp::SessionBuilder cut_sessions(fp::Sessions sessions, const std::uint32_t* keep) {
+  fp::SessionBuilder cut;
+  cut.reserve(sessions.size(), sessions.event_count());
+  for (const fp::Session session : sessions) {
+    const auto kept = std::min<std::size_t>(keep[session.index()], session.size());
     if (kept == 0) continue;
-    cut.add_part(sessions, session, 0, kept);
-    cut.end_session(sessions.users[session]);
+    cut.add(session, 0, kept);
+    if (kept == session.size()) cut.add_searches(session.searches());
+    cut.end_session(session.user());
   }
   return cut;
 }

@@ -1,9 +1,7 @@
-// What the engine asks of ingest: reading files, and naming visitors and pages as logs do.
+// What the engine asks of ingest: reading files.
 #pragma once
 
-#include <array>
-#include <cstdint>
-#include <memory>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -11,44 +9,32 @@
 
 #include "error/progress.hpp"
 #include "settings/settings.hpp"
+#include "store/attributes.hpp"
 #include "store/import_writer.hpp"
+#include "urls/site_rules.hpp"
 
 namespace footpath::ingest {
 
-// Declarations, in the form that Settings takes.
-std::string_view stored_setting_declarations();  // the part of a database's settings for logs
-std::string_view import_option_declarations();   // footpath_import's, "kind" and "settings" too
+// footpath_import's options, in the form that Settings takes.
+std::string_view import_option_declarations();
 
-using VisitorKey = std::array<std::uint8_t, 16>;
+// Throws if the setting log_format cannot describe an access log.
+void check_log_format(const Settings& stored);
 
-// The stored settings on logs, ready to apply. Safe to use from many threads.
-class SiteRules {
- public:
-  // Throws if a pattern or format among the settings is wrong.
-  SiteRules(const Settings& stored, const VisitorKey& key);
-
-  [[nodiscard]] std::string visitor_id(std::string_view address, std::string_view agent) const;
-  [[nodiscard]] std::string item_id(std::string_view url) const;
-  // A feed, an API, a login page and the like: stored, but not recommended.
-  [[nodiscard]] bool is_noise(std::string_view item) const;
-
-  struct State;
-  [[nodiscard]] const State& state() const { return *state_; }
-
- private:
-  std::shared_ptr<const State> state_;
-};
+// What reports and errors call the file.
+std::string shown_name(const std::string& path, const Settings& options);
 
 struct ImportJob {
   std::span<const std::string> paths;
   const Settings& options;
   const Settings& stored;  // with this import's changes
-  const SiteRules& rules;
+  const urls::SiteRules& rules;
   unsigned threads;
   Progress& progress;
+  bool has_events = false;  // the option "columns" was then written for those
 };
 
-// Stages the events of logs and event files. The caller adds `settings` and publishes.
+// Stages the events of logs and event files. The caller publishes them.
 store::ImportResult stage_events(const ImportJob& job, store::ImportWriter& writer);
 
 template <class Change>
@@ -57,8 +43,12 @@ struct Listing {
   std::string report;  // JSON
 };
 
-Listing<store::ItemChange> read_items(const ImportJob& job);
-Listing<store::UserChange> read_users(const ImportJob& job);
-Listing<store::ItemChange> read_pages(const ImportJob& job);
+Listing<store::ItemChange> read_items(const ImportJob& job, const store::AttributeCounts& stored);
+
+using NameTest = std::function<bool(const std::string&)>;
+
+Listing<store::UserChange> read_users(const ImportJob& job, const NameTest& is_erased);
+// A draft is left out or, if it is stored already, withdrawn.
+Listing<store::ItemChange> read_pages(const ImportJob& job, const NameTest& is_stored);
 
 }  // namespace footpath::ingest

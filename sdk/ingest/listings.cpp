@@ -8,31 +8,30 @@
 #include <optional>
 
 #include "error/limits.hpp"
-#include "ingest/ascii.hpp"
-#include "ingest/chunks.hpp"
-#include "ingest/detect.hpp"
-#include "ingest/event_rows.hpp"
+#include "ingest/attributes.hpp"
+#include "ingest/bytes/chunks.hpp"
+#include "ingest/columns_read.hpp"
+#include "ingest/detection/detect.hpp"
+#include "ingest/events/event_rows.hpp"
 #include "ingest/ingest.hpp"
-#include "ingest/numbers.hpp"
+#include "ingest/item_rows.hpp"
+#include "ingest/list_columns.hpp"
+#include "ingest/refusals.hpp"
 #include "ingest/report.hpp"
+#include "ingest/variants.hpp"
+#include "text/ascii.hpp"
 
 namespace footpath::ingest {
 namespace {
 
 // Returns why the row is malformed, or null.
-using RowTaker = std::function<const char*(const Row& row, const std::string& file)>;
-
-void refuse_past_limit(std::string_view text, std::string_view kind, std::string_view id,
-                       const std::string& file) {
-  if (text.size() <= max_text_bytes) return;
-  throw Error(Code::limit, fmt::format("{}: the text of {} {} has {} bytes; the limit is 16 MiB",
-                                       file, kind, excerpt(id), text.size()));
-}
+using RowTaker = std::function<const char*(const Row& row, std::uint64_t line)>;
+using ListReader = std::function<void(Source&, const Format&, const ColumnChoices&, FileReport&)>;
 
 void read_listed_rows(Source& source, const Format& format, const RowTaker& take,
                       FileReport& report) {
   Tally& tally = report.tally;
-  const Field key = format.vocabulary->content() == Content::items ? Field::item : Field::user;
+  const bool of_items = format.vocabulary->content() == Content::items;
   tsl::robin_set<std::string> ids;
   Row row;
   const auto parser = format.make_parser();
@@ -56,91 +55,42 @@ void read_listed_rows(Source& source, const Format& format, const RowTaker& take
                                 source.name(), number, excerpt(line)));
       }
       const char* problem =
-          parsed == Parsed::row ? take(row, source.name()) : syntax_problem(format, line);
+          parsed == Parsed::row ? take(row, number) : syntax_problem(format, line);
       if (problem != nullptr) {
         tally.reject(number, problem);
         continue;
       }
+      const bool is_repeat = !ids.emplace(of_items ? item_of(row) : row[Field::user]).second;
+      if (is_repeat && format.vocabulary->has_variants()) {
+        tally.skip(Skip::merged);
+        continue;
+      }
       ++tally.kept;
       // A join of tables gives an item one row for each of its categories.
-      if (!ids.emplace(row[key]).second && tally.kept == ids.size() + 1) {
+      if (is_repeat && tally.kept == ids.size() + 1) {
         report.warn(fmt::format("line {} repeats the id {}; a later row replaces an earlier one",
-                                number, excerpt(row[key])));
+                                number, excerpt(of_items ? item_of(row) : row[Field::user])));
       }
     }
   }
 }
 
-std::string read_listing(const ImportJob& job, Content content, const RowTaker& take) {
+std::string read_listing(const ImportJob& job, Content content, const ListReader& read) {
   const std::array contents{content};
-  check_columns(job.options.map("columns"));
+  for (const char* option : {"columns", "item_columns", "user_columns"})
+    check_columns(job.options.map(option));
   std::vector<FileReport> files;
   for_each_source(job, [&](Source& source) {
     FileReport& report = files.emplace_back(FileReport{source.name()});
-    const auto format = detect_format(source, job, contents);
+    const ColumnChoices choices = choices_for_list(source, content, job, report);
+    const auto format = detect_format(source, job, contents, choices);
     if (!format) return;
     report.format = format->name;
     report.warn(doubt_about_ids(source, *format));
-    read_listed_rows(source, *format, take, report);
+    read(source, *format, choices, report);
     require_readable(report);
   });
-  return import_report(files, content == Content::items ? "items" : "users");
-}
-
-// A data frame writes a list into a cell as ["a", "b"] or ['a', 'b'].
-std::optional<std::vector<std::string>> list_in_cell(std::string_view cell) {
-  if (!cell.starts_with('[') || cell.size() > max_line_bytes) return std::nullopt;
-  std::string text(cell);
-  char quote = '\0';
-  for (char& c : text) {
-    if (quote == '\0' ? c != '"' && c != '\'' : c != quote) continue;
-    quote = quote == '\0' ? c : '\0';
-    c = '"';
-  }
-  const Json list = Json::parse(text, nullptr, false);
-  if (!list.is_array() || !std::ranges::all_of(list, &Json::is_string)) return std::nullopt;
-  return list.get<std::vector<std::string>>();
-}
-
-std::vector<std::string> categories_of(const Row& row) {
-  std::vector<std::string> categories;
-  // The elements of a JSON array are taken whole; the parser leaves the field itself empty then.
-  const char separator = row[Field::list].empty() ? '\0' : '|';
-  const auto add = [&](std::string_view category) {
-    if (!trimmed(category).empty()) categories.emplace_back(trimmed(category));
-  };
-  for (std::string_view joined : row.list) {
-    if (const auto list = list_in_cell(trimmed(joined))) {
-      std::ranges::for_each(*list, add);
-      continue;
-    }
-    while (!joined.empty()) add(take_until(joined, separator));
-  }
-  return categories;
-}
-
-const char* take_item(const Row& row, const std::string& file,
-                      std::vector<store::ItemChange>& changes) {
-  store::ItemChange change{std::string(row[Field::item])};
-  if (trimmed(change.item).empty()) return "it has no item";
-  if (const char* problem = id_problem(change.item)) return problem;
-  for (const auto& [field, value] :
-       {std::pair{Field::title, &change.title}, {Field::text, &change.text}}) {
-    refuse_past_limit(row[field], "item", change.item, file);
-    if (const char* problem = text_problem(row[field])) return problem;
-    if (row.has(field)) *value = row[field];
-  }
-  if (row.has(Field::list)) {
-    for (const std::string& category : change.categories.emplace(categories_of(row))) {
-      if (const char* problem = id_problem(category)) return problem;
-    }
-  }
-  if (const std::string_view hidden = trimmed(row[Field::hidden]); !is_missing(hidden)) {
-    change.hidden = parse_flag(hidden);
-    if (!change.hidden) return "hidden is neither true nor false";
-  }
-  changes.push_back(std::move(change));
-  return nullptr;
+  return to_text(import_report(files, content == Content::items ? "items" : "users"));
 }
 
 const char* take_user(const Row& row, const std::string& file,
@@ -160,19 +110,51 @@ const char* take_user(const Row& row, const std::string& file,
 
 }  // namespace
 
-Listing<store::ItemChange> read_items(const ImportJob& job) {
+Listing<store::ItemChange> read_items(const ImportJob& job, const store::AttributeCounts& stored) {
+  KnownTypes known = usual_types(stored);
   Listing<store::ItemChange> listing;
-  listing.report = read_listing(job, Content::items, [&](const Row& row, const std::string& file) {
-    return take_item(row, file, listing.changes);
-  });
+  const auto read = [&](Source& source, const Format& format, const ColumnChoices& choices,
+                        FileReport& report) {
+    const ItemReader reader(source, format, job.options);
+    Variants variants(*format.vocabulary, listing.changes);
+    AttributeColumns attributes(format, report, known);
+    const auto take = [&](const Row& row, std::uint64_t line) {
+      store::ItemChange change;
+      const char* problem = reader.read(row, change);
+      if (problem == nullptr) attributes.add(row, line, variants.add(row, std::move(change)));
+      return problem;
+    };
+    read_listed_rows(source, format, take, report);
+    const auto products = variants.finish();
+    if (!products.empty()) {
+      report.warn(
+          "variations are stored but not served, since their products stand for them; "
+          "--item-columns parent= serves them");
+    }
+    attributes.finish(listing.changes, products);
+    attributes.warn_of_unmet(choices);
+    note_columns(report, source, format,
+                 [&](std::string_view name) { return attributes.reads(name); });
+  };
+  listing.report = read_listing(job, Content::items, read);
   return listing;
 }
 
-Listing<store::UserChange> read_users(const ImportJob& job) {
+Listing<store::UserChange> read_users(const ImportJob& job, const NameTest& is_erased) {
   Listing<store::UserChange> listing;
-  listing.report = read_listing(job, Content::users, [&](const Row& row, const std::string& file) {
-    return take_user(row, file, listing.changes);
-  });
+  const auto read = [&](Source& source, const Format& format, const ColumnChoices& /*choices*/,
+                        FileReport& report) {
+    note_columns(report, source, format);
+    const auto take = [&](const Row& row, std::uint64_t /*line*/) {
+      return take_user(row, source.name(), listing.changes);
+    };
+    read_listed_rows(source, format, take, report);
+    const std::size_t erased = std::erase_if(
+        listing.changes, [&](const store::UserChange& change) { return is_erased(change.user); });
+    report.tally.kept -= erased;
+    report.tally.skipped[static_cast<std::size_t>(Skip::erased)] += erased;
+  };
+  listing.report = read_listing(job, Content::users, read);
   return listing;
 }
 

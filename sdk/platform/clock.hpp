@@ -1,4 +1,4 @@
-// The wall clock, which only live events and retention look at.
+// The wall clock, for live events, for retention, and to tell which times cannot be right.
 #pragma once
 
 #include <chrono>
@@ -10,6 +10,11 @@ namespace footpath {
 inline std::int64_t clock_time() {
   const auto now = std::chrono::system_clock::now().time_since_epoch();
   return std::chrono::duration_cast<std::chrono::milliseconds>(now).count();
+}
+
+// A later time comes from a wrong clock. The day of grace covers local times given as UTC.
+inline std::int64_t clock_horizon() {
+  return clock_time() + std::chrono::milliseconds(std::chrono::days(1)).count();
 }
 
 }  // namespace footpath

@@ -2,21 +2,24 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
+
+#include "platform/descriptor.hpp"
 
 namespace footpath {
 
 class FileLock {
  public:
   // Creates the file and locks it, calling `waiting` (which may throw) while another holds it.
-  FileLock(std::string path, const std::function<void()>& waiting);
+  // One named FILE-suffix takes the mode of FILE.
+  FileLock(const std::string& path, const std::function<void()>& waiting);
   FileLock(const FileLock&) = delete;
   FileLock& operator=(const FileLock&) = delete;
   ~FileLock();  // removes the file
 
  private:
-  std::string path_;
-  int descriptor_ = -1;
+  std::optional<Descriptor> file_;
 };
 
 // Whether the file is meant never to change: it is on a read-only mount, or no one may write to it.

@@ -1,7 +1,7 @@
 // Makes the engine safe across fork().
 //
-// A child inherits SQLite's belief that it holds the parent's file locks, but not the locks, so it
-// must drop every inherited connection before it opens any. That is only safe if no call was
+// A child inherits SQLite's belief that it holds the parent's files and locks, but a Descriptor is
+// closed at the fork. So it must drop every inherited connection. That is only safe if no call was
 // running at the fork; otherwise the child is refused.
 #pragma once
 

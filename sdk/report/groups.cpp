@@ -4,8 +4,9 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "engine/listings.hpp"
+#include "engine/models/listings.hpp"
 #include "report/markup.hpp"
+#include "urls/hosts.hpp"
 
 namespace footpath::report {
 namespace {
@@ -13,15 +14,8 @@ namespace {
 constexpr std::size_t members_shown = 30;
 constexpr std::size_t typical_shown = 5;
 
-bool groups_by(const host::Plugin& plugin, std::uint32_t kind) {
-  const auto* groups = plugin.offer<fp_groups>(FP_GROUPS);
-  return groups != nullptr && groups->kind == kind;
-}
-
-bool groups_users(const host::Plugin& plugin) { return groups_by(plugin, FP_GROUPS_OF_USERS); }
-
 bool clusters_users(const host::Plugin& plugin) {
-  return groups_users(plugin) && plugin.find_table(FP_CLUSTERER) != nullptr;
+  return host::groups_users(plugin) && plugin.offers(FP_CLUSTERER);
 }
 
 Json clusters_of(const Sources& sources, const std::string& model) {
@@ -44,7 +38,9 @@ std::string main_folder(std::vector<std::string> items) {
     const std::string shared(items[first].begin(),
                              std::ranges::mismatch(items[first], items[last]).in1);
     const std::size_t size = shared.rfind('/', shared.find('?')) + 1;
-    if (shared.starts_with('/') && size > deepest.size()) deepest = shared.substr(0, size);
+    const std::size_t origin = urls::origin_of(shared).size();
+    const bool is_folder = size > origin && shared[origin] == '/';
+    if (is_folder && size > deepest.size()) deepest = shared.substr(0, size);
   }
   return deepest == "/" ? "" : deepest;
 }
@@ -65,7 +61,7 @@ IndexPage index_page(std::size_t number, const Json& cluster, const Sources& sou
 }  // namespace
 
 bool makes_index_pages(const host::Plugin& plugin) {
-  return groups_by(plugin, FP_GROUPS_AS_INDEX_PAGES);
+  return host::groups_by(plugin, FP_GROUPS_AS_INDEX_PAGES);
 }
 
 std::optional<IndexPages> read_index_pages(const Sources& sources) {
@@ -85,7 +81,7 @@ std::optional<IndexPages> read_index_pages(const Sources& sources) {
 
 std::string segment_model(const Sources& sources) {
   auto models = models_with(sources, clusters_users);
-  if (models.empty()) models = models_with(sources, groups_users);
+  if (models.empty()) models = models_with(sources, host::groups_users);
   return models.empty() ? "" : models.front();
 }
 

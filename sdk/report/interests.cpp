@@ -5,8 +5,8 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
-#include "engine/profiles.hpp"
-#include "engine/question.hpp"
+#include "engine/serving/plugin_query.hpp"
+#include "engine/serving/profiles.hpp"
 #include "report/markup.hpp"
 #include "report/sections.hpp"
 
@@ -22,9 +22,7 @@ constexpr std::uint32_t user_hits_shown = 6;
 
 using Weights = std::map<std::string, double>;
 
-bool keeps_profiles(const host::Plugin& plugin) {
-  return plugin.find_table(FP_PROFILER) != nullptr;
-}
+bool keeps_profiles(const host::Plugin& plugin) { return plugin.offers(FP_PROFILER); }
 
 std::vector<std::pair<std::string, double>> heaviest(const Weights& weights, std::size_t count) {
   std::vector<std::pair<std::string, double>> all(weights.begin(), weights.end());
@@ -87,9 +85,9 @@ class Layers {
 Json describe_page(engine::Engine& engine, const std::string& model, const std::string& page) {
   engine::Serving::Lease lease(engine.serving);
   const engine::ServedModel& served = lease.model(model);
-  if (!served.model().has_profiles()) return {};
-  const engine::Question question(lease, served, {.session = {page}});
-  return served.model().describe(question.raw(engine::ItemMask(served.known_count())));
+  if (!served.model().loaded().keeps_profiles()) return {};
+  const engine::PluginQuery plugin_query(lease, served, {.session = {page}});
+  return served.model().describe(plugin_query.raw(engine::ItemMask(served.numbering().size())));
 }
 
 // Built from pages and their views, so that no one's searches or registration can show in it.

@@ -2,14 +2,16 @@
 
 #include <fmt/core.h>
 #include <re2/re2.h>
-#include <unicode/utf8.h>
 
 #include <cstdint>
+
+#include "error/limits.hpp"
+#include "text/ascii.hpp"
 
 namespace footpath::report {
 namespace {
 
-bool acts(UChar32 character) {
+bool acts(std::int32_t character) {
   return character < 0x20 || (character >= 0x7F && character < 0xA0) ||
          (character >= 0x2028 && character <= 0x202E) ||
          (character >= 0x2066 && character <= 0x2069);
@@ -22,18 +24,12 @@ bool is_web_address(std::string_view text) {
 
 // What is already encoded stays so, as the importer leaves a query and bytes that are not UTF-8.
 std::string percent_encoded(std::string_view text, std::string_view also_kept) {
-  constexpr std::string_view kept =
-      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-._~/:?@!$&()*+,;=";
-  const auto is_hex = [&](std::size_t at) {
-    return at < text.size() &&
-           std::string_view("0123456789ABCDEFabcdef").find(text[at]) != std::string_view::npos;
-  };
+  constexpr std::string_view kept = "-._~/:?@!$&()*+,;=";
   std::string encoded;
   for (std::size_t at = 0; at < text.size(); ++at) {
     const char byte = text[at];
-    if (kept.find(byte) != std::string_view::npos ||
-        also_kept.find(byte) != std::string_view::npos ||
-        (byte == '%' && is_hex(at + 1) && is_hex(at + 2))) {
+    if (is_alphanumeric(byte) || kept.find(byte) != npos || also_kept.find(byte) != npos ||
+        (byte == '%' && hex_byte(text, at + 1) >= 0)) {
       encoded += byte;
     } else {
       encoded += fmt::format("%{:02X}", static_cast<std::uint8_t>(byte));
@@ -45,13 +41,11 @@ std::string percent_encoded(std::string_view text, std::string_view also_kept) {
 }  // namespace
 
 std::string shown(std::string_view text, std::size_t max_bytes) {
-  const auto* bytes = reinterpret_cast<const std::uint8_t*>(text.data());
   std::string result;
   std::size_t at = 0;
   while (at < text.size() && result.size() < max_bytes) {
     const std::size_t start = at;
-    UChar32 character = 0;
-    U8_NEXT(bytes, at, text.size(), character);  // NOLINT(bugprone-inc-dec-in-conditions)
+    const std::int32_t character = next_character(text, at);
     if (character == '\t' || character == '\n' || character == '\r') {
       result += ' ';
     } else {
@@ -64,7 +58,7 @@ std::string shown(std::string_view text, std::size_t max_bytes) {
 std::string html_escaped(std::string_view text) {
   std::string escaped;
   for (const char byte : text) {
-    if (std::string_view("&<>\"'").find(byte) == std::string_view::npos) {
+    if (std::string_view("&<>\"'").find(byte) == npos) {
       escaped += byte;
     } else {
       escaped += fmt::format("&#{};", int{byte});
@@ -74,7 +68,7 @@ std::string html_escaped(std::string_view text) {
 }
 
 bool is_site_address(std::string_view site) {
-  return is_web_address(site) && site.find_first_of("?#") == std::string_view::npos;
+  return is_web_address(site) && site.find_first_of("?#") == npos;
 }
 
 std::string link_to(std::string_view item, std::string_view site) {
@@ -88,7 +82,7 @@ std::string link_to(std::string_view item, std::string_view site) {
 std::string filled(std::string_view form,
                    std::initializer_list<std::pair<std::string_view, std::string_view>> values) {
   std::string result;
-  for (auto open = form.find("{{"); open != std::string_view::npos; open = form.find("{{")) {
+  for (auto open = form.find("{{"); open != npos; open = form.find("{{")) {
     const std::size_t close = form.find("}}", open);
     const std::string_view name = form.substr(open + 2, close - open - 2);
     result += form.substr(0, open);

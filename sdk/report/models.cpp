@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "engine/model_parts.hpp"
+#include "engine/models/model_parts.hpp"
 #include "evaluate/evaluate.hpp"
 #include "report/markup.hpp"
 #include "report/sections.hpp"
@@ -45,6 +45,7 @@ Contestants stored_contestants(Sources& sources) {
 
 Json contestant_row(const Json& result, const std::string& name) {
   Json row{{"name", shown(name, 80)}};
+  if (result.contains("yardstick")) row["yardstick"] = true;
   for (const char* metric : {"mrr", "hit_rate", "ndcg"}) {
     const Json& interval = result.at("intervals").at(metric);
     row[metric] = {rounded(result.at(metric)), rounded(interval.at(0)), rounded(interval.at(1))};
@@ -75,10 +76,12 @@ Json comparison_section(Sources& sources) {
   Json rows = Json::array();
   for (const Json& result : results.at("models")) {
     if (!sources.sheet.has_room()) break;
-    const std::string name = which == "all" ? text_in(result, "model") : stored.names[rows.size()];
+    const bool is_stored = rows.size() < stored.names.size();
+    const std::string name = is_stored ? stored.names[rows.size()] : text_in(result, "model");
     sources.sheet.add_row(rows, contestant_row(result, name));
   }
-  return {{"k", results.at("k")},
+  return {{"protocol", results.at("protocol")},
+          {"k", results.at("k")},
           {"queries", results.at("queries")},
           {"sessions", results.at("asked_sessions")},
           {"rows", rows}};

@@ -5,7 +5,7 @@
 
 #include "report/markup.hpp"
 #include "report/sections.hpp"
-#include "store/site.hpp"
+#include "store/imports.hpp"
 
 namespace footpath::report {
 namespace {
@@ -90,9 +90,9 @@ Json imports_section(Sources& sources) {
   double kept = 0;
   std::size_t imports = 0;
   Json problems = Json::array();
-  const auto reports = store::read_import_reports(sources.snapshot.db());
+  const auto reports = store::read_imports(sources.snapshot.db());
   for (std::size_t at = reports.size(); at-- > 0;) {
-    const Json report = parse_json(reports[at], "a stored import's report");
+    const Json report = parse_json(reports[at].report, "a stored import's report");
     if (!report.contains("events")) continue;
     ++imports;
     kept += number_in(report, "events");

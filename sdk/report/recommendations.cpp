@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "engine/recommend.hpp"
+#include "engine/serving/recommend.hpp"
 #include "report/markup.hpp"
 #include "report/sections.hpp"
 
@@ -63,7 +63,7 @@ Json plugin_descriptions(const host::Plugins& plugins) {
 
 Json hits_for(Sources& sources, const engine::Query& query) {
   Json hits = Json::array();
-  for (const engine::Hit& hit : engine::recommend(sources.engine, query)) {
+  for (const engine::Hit& hit : engine::recommend(sources.engine, query, engine::Paging::none)) {
     hits.push_back(
         {sources.sheet.page(hit.item), rounded(hit.score), reason_for(hit, query, sources.sheet)});
   }

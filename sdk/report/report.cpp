@@ -85,7 +85,7 @@ std::string_view option_declarations() {
 std::string write_report(engine::Engine& engine, const Settings& options,
                          const std::function<void(std::string_view)>& sink, Progress& progress) {
   check_options(engine, options);
-  engine::Snapshot snapshot(engine.store);
+  engine::Snapshot snapshot(engine.store, &progress);
   const Traffic traffic(snapshot, progress);
   snapshot.done_reading();
 

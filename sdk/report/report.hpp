@@ -1,4 +1,4 @@
-// One HTML page that shows a site owner what a database holds. See docs/report.md.
+// One HTML page that shows a site owner what a database holds. See docs/guide/report.md.
 #pragma once
 
 #include <functional>

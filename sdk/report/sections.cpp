@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "engine/model_parts.hpp"
+#include "engine/models/model_parts.hpp"
 #include "report/markup.hpp"
 
 namespace footpath::report {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "engine/engine.hpp"
-#include "engine/query.hpp"
+#include "engine/serving/query.hpp"
 #include "error/progress.hpp"
 #include "report/sheet.hpp"
 

@@ -6,6 +6,7 @@
 #include <chrono>
 #include <tuple>
 
+#include "platform/clock.hpp"
 #include "sessions/split.hpp"
 #include "store/events.hpp"
 
@@ -33,7 +34,7 @@ Traffic::Traffic(const engine::Snapshot& snapshot, Progress& progress) {
   std::erase_if(pages, [&](ItemId page) { return !catalogue[page].servable; });
 
   tsl::robin_map<std::pair<ItemId, ItemId>, std::uint64_t, PairHash> steps;
-  const auto count_steps = [&](const sessions::Visit& visit) {
+  const auto count_steps = [&](const sessions::Session& visit) {
     ItemId previous = ItemId::none;
     for (const sessions::PageView& view : visit.views) {
       const ItemId page = catalogue[view.item].servable ? view.item : ItemId::none;
@@ -52,7 +53,7 @@ Traffic::Traffic(const engine::Snapshot& snapshot, Progress& progress) {
                              users += owner.anonymous ? 0 : 1;
                              count_events(timeline, rules);
                              std::ranges::for_each(
-                                 sessions::visits_for_query(timeline, rules, catalogue.pages()),
+                                 sessions::sessions_for_query(timeline, rules, catalogue.pages()),
                                  count_steps);
                            });
 
@@ -69,11 +70,12 @@ Traffic::Traffic(const engine::Snapshot& snapshot, Progress& progress) {
 void Traffic::count_events(const store::Timeline& timeline, const sessions::Rules& rules) {
   const sessions::Split split = sessions::split(timeline, rules);
   std::vector<std::uint64_t> sizes(split.count);
+  const std::int64_t horizon = clock_horizon();
   for (std::size_t at = 0; at < timeline.events().size(); ++at) {
     const store::Event& event = timeline.events()[at];
     const bool begins = sizes[split.session_of[at]]++ == 0;
     only_views = only_views && event.type == store::TypeId::view;
-    if (!store::has_time(event.time)) continue;
+    if (!store::has_time(event.time) || event.time > horizon) continue;
     Minute& minute =
         minutes[floor<std::chrono::minutes>(std::chrono::milliseconds(event.time)).count()];
     ++minute.events;

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "engine/snapshot.hpp"
+#include "engine/site/snapshot.hpp"
 #include "error/progress.hpp"
 
 namespace footpath::report {

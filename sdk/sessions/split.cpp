@@ -10,8 +10,10 @@ Split split(const store::Timeline& timeline, const Rules& rules) {
   std::int64_t start = 0;
   std::int64_t previous = 0;
   const auto ends_before = [&](std::int64_t time) {
-    return store::has_time(time) && (!store::has_time(previous) || time - previous > rules.gap ||
-                                     (rules.max_duration > 0 && time - start > rules.max_duration));
+    if (store::has_spacing(time) != store::has_spacing(previous)) return true;
+    return store::has_spacing(time) &&
+           (time - previous > rules.gap ||
+            (rules.max_duration > 0 && time - start > rules.max_duration));
   };
   for (const store::TimelineEvent& event : timeline.events()) {
     std::uint32_t& number = numbers[event.session];

@@ -6,6 +6,7 @@
 
 #include "error/error.hpp"
 #include "error/limits.hpp"
+#include "footpath/json_writer.hpp"
 
 namespace footpath {
 namespace {
@@ -50,20 +51,6 @@ std::string to_text(const Json& value) {
   return value.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
-void append_json_string(std::string& out, std::string_view text) {
-  out += '"';
-  std::size_t plain = 0;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const auto c = static_cast<unsigned char>(text[at]);
-    if (c >= 0x20 && c != '"' && c != '\\') continue;
-    out += text.substr(plain, at - plain);
-    out += c < 0x20 ? fmt::format("\\u{:04x}", c) : std::string{'\\', text[at]};
-    plain = at + 1;
-  }
-  out += text.substr(plain);
-  out += '"';
-}
-
 std::vector<std::string> parse_strings(std::string_view json) {
   if (json.empty()) return {};
   const Json array = Json::parse(json, nullptr, false);
@@ -74,12 +61,11 @@ std::vector<std::string> parse_strings(std::string_view json) {
 }
 
 std::string strings_to_text(std::span<const std::string> strings) {
-  std::string out;
-  for (const auto& text : strings) {
-    out += out.empty() ? '[' : ',';
-    append_json_string(out, text);
-  }
-  return out.empty() ? out : out + ']';
+  if (strings.empty()) return "";
+  fp::Json list;
+  list.begin_array();
+  for (const std::string& text : strings) list.value(text);
+  return list.end_array().take();
 }
 
 }  // namespace footpath

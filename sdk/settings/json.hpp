@@ -1,4 +1,5 @@
 // JSON at the engine's edges. The full library is slow to compile, so headers include only this.
+// Output that is written for each hit or event uses fp::Json instead, which builds no tree.
 #pragma once
 
 #include <nlohmann/json_fwd.hpp>
@@ -16,9 +17,6 @@ Json parse_json(std::string_view text, std::string_view what);
 
 // Bytes that are not UTF-8, as a file's name may hold, become U+FFFD.
 std::string to_text(const Json& value);
-
-// Appends valid UTF-8 as a JSON string, for output too hot to build a Json for.
-void append_json_string(std::string& out, std::string_view text);
 
 // A stored list of text: a JSON array, or nothing at all if the list is empty.
 std::vector<std::string> parse_strings(std::string_view json);

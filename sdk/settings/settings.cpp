@@ -1,17 +1,19 @@
 #include "settings/settings.hpp"
 
 #include <fmt/format.h>
+#include <unicode/unistr.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <nlohmann/json.hpp>
 #include <numeric>
 #include <optional>
 #include <set>
+#include <utility>
 
 #include "error/error.hpp"
 #include "error/limits.hpp"
+#include "text/ascii.hpp"
 
 namespace footpath {
 
@@ -40,11 +42,6 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
   return row.back();
 }
 
-std::string without_padding(std::string_view text) {
-  text.remove_prefix(std::min(text.size(), text.find_first_not_of(" \t\r\n")));
-  return std::string(text.substr(0, text.find_last_not_of(" \t\r\n") + 1));
-}
-
 // The comma in a pattern's \d{1,3} parts nothing.
 std::vector<std::string> comma_separated(std::string_view text) {
   std::vector<std::string> parts;
@@ -52,11 +49,11 @@ std::vector<std::string> comma_separated(std::string_view text) {
   for (std::size_t start = 0, at = 0; at <= text.size(); ++at) {
     const char c = at < text.size() ? text[at] : '\0';
     if (at == text.size() || (c == ',' && !in_count)) {
-      std::string part = without_padding(text.substr(start, at - start));
-      if (!part.empty()) parts.push_back(std::move(part));
+      const std::string_view part = trimmed(text.substr(start, at - start));
+      if (!part.empty()) parts.emplace_back(part);
       start = at + 1;
     }
-    in_count = c == '{' || (in_count && c >= '0' && c <= '9');
+    in_count = c == '{' || (in_count && is_digit(c));
   }
   return parts;
 }
@@ -64,7 +61,7 @@ std::vector<std::string> comma_separated(std::string_view text) {
 // A list of patterns may begin with a bracket too, as [0-9]bot does.
 bool is_json_list(std::string_view text) {
   if (!text.starts_with('[')) return false;
-  const std::string inside = without_padding(text.substr(1));
+  const std::string_view inside = trimmed(text.substr(1));
   return inside.starts_with('"') || inside == "]";
 }
 
@@ -76,10 +73,10 @@ Json from_command_line(const std::string& text, const std::string& type) {
   if (type == "map") {
     if (text.starts_with('{')) return parse_json(text, "the map");
     Json map = Json::object();
-    for (const auto& pair : comma_separated(text)) {
+    for (const std::string_view pair : comma_separated(text)) {
       const auto equals = pair.find('=');
       if (equals == std::string::npos) return text;
-      map[without_padding(pair.substr(0, equals))] = without_padding(pair.substr(equals + 1));
+      map[std::string(trimmed(pair.substr(0, equals)))] = trimmed(pair.substr(equals + 1));
     }
     return map;
   }
@@ -135,7 +132,7 @@ Json validated(const Json& declaration, const Json& given, const std::string& no
   const auto type = declaration.at("type").get<std::string>();
   Json value = given;
   if (value.is_string() && type != "text")
-    value = from_command_line(without_padding(value.get<std::string>()), type);
+    value = from_command_line(std::string(trimmed(value.get<std::string>())), type);
   if (const auto wanted = unmet(declaration, value)) {
     const bool typed_number = given.is_string() && value.is_number();
     const std::string shown = typed_number ? given.get<std::string>() : to_text(value);
@@ -146,16 +143,54 @@ Json validated(const Json& declaration, const Json& given, const std::string& no
   return type == "integer" ? Json(static_cast<std::int64_t>(value.get<double>())) : value;
 }
 
+// A command line removes an entry by giving it no value.
+Json with_entries(Json map, const Json& changes) {
+  std::map<std::string, std::string> spellings;
+  for (const auto& entry : map.items()) spellings[folded_name(entry.key())] = entry.key();
+  for (const auto& [key, value] : changes.get_ref<const Json::object_t&>()) {
+    const auto [spelling, is_new] = spellings.try_emplace(folded_name(key), key);
+    if (!is_new) map.erase(std::exchange(spelling->second, key));
+    const bool removes = value.is_null() || value == "null" ||
+                         (value.is_string() && value.get_ref<const std::string&>().empty());
+    if (!removes) map[key] = value;
+  }
+  return map;
+}
+
+// {"a": {"b": 1}} becomes {"a.b": 1}, so that an entry has one spelling.
+Json with_dotted_keys(const Json& map) {
+  Json flat = Json::object();
+  for (const auto& [key, value] : map.get_ref<const Json::object_t&>()) {
+    if (!value.is_object() || key.find('.') != std::string::npos) {
+      flat[key] = value;
+      continue;
+    }
+    for (const auto& inner : value.items()) flat[key + "." + inner.key()] = inner.value();
+  }
+  return flat;
+}
+
+// The name of the map that is declared "dotted", or null.
+const std::string* dotted_map(const Json& declarations) {
+  for (const Json& declaration : declarations) {
+    if (declaration.contains("dotted") && declaration.at("type") == "map") {
+      return &declaration.at("name").get_ref<const std::string&>();
+    }
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 std::optional<double> parse_number(std::string_view text) {
-  if (text.starts_with('+')) text.remove_prefix(1);
-  double number = 0;
-  const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (failure != std::errc() || end != text.data() + text.size() || !std::isfinite(number)) {
-    return std::nullopt;
-  }
-  return number;
+  return plain_number(text.substr(text.starts_with('+') ? 1 : 0));
+}
+
+std::string folded_name(std::string_view name) {
+  std::string folded;
+  icu::UnicodeString::fromUTF8(name).foldCase().toUTF8String(folded);
+  std::erase_if(folded, [](char c) { return c == ' ' || c == '_' || c == '-'; });
+  return folded;
 }
 
 std::string suggest(std::string_view unknown, std::span<const std::string> known) {
@@ -177,6 +212,13 @@ Settings::Settings(std::string_view declarations, std::string noun) {
     for (const Json& declaration : state.declarations.get_ref<const Json::array_t&>()) {
       state.values[declaration.at("name").get<std::string>()] =
           validated(declaration, declaration.at("default"), state.noun);
+      const Json tries = declaration.value("try", Json::array());
+      if (!tries.is_array()) {
+        throw Error(Code::invalid_argument, fmt::format(R"("try" of {} {} must be a list)",
+                                                        state.noun, to_text(declaration["name"])));
+      }
+      for (const Json& value : tries)
+        validated(declaration, value, R"(each "try" of )" + state.noun);
     }
   } catch (const Json::exception&) {
     throw Error(Code::invalid_argument,
@@ -192,7 +234,13 @@ Settings Settings::with(const Json& changes) const {
                 fmt::format("each {} must be a key of one JSON object", state_->noun));
   }
   State state = *state_;
+  Json entries = Json::object();
+  const std::string* dotted = dotted_map(state_->declarations);
   for (const auto& [name, value] : changes.get_ref<const Json::object_t&>()) {
+    if (takes(name) && !state.values.contains(name)) {
+      entries[name] = value;
+      continue;
+    }
     const auto declared = std::ranges::find_if(
         state.declarations, [&key = name](const Json& one) { return one.at("name") == key; });
     if (declared == state.declarations.end()) {
@@ -202,8 +250,11 @@ Settings Settings::with(const Json& changes) const {
                   fmt::format("unknown {} \"{}\"{}", state.noun, name.substr(0, shown_bytes),
                               suggest(name, known)));
     }
-    state.values[name] =
+    Json given =
         validated(*declared, value.is_null() ? declared->at("default") : value, state.noun);
+    if (dotted != nullptr && name == *dotted) given = with_dotted_keys(given);
+    const bool by_entry = !value.is_null() && given.is_object() && declared->contains("by_entry");
+    state.values[name] = by_entry ? with_entries(state.values[name], given) : given;
     if (value.is_null()) {
       state.chosen.erase(name);
     } else {
@@ -212,7 +263,12 @@ Settings Settings::with(const Json& changes) const {
   }
   Settings changed = *this;
   changed.state_ = std::make_shared<const State>(std::move(state));
-  return changed;
+  return entries.empty() ? changed : changed.with({{*dotted, entries}});
+}
+
+bool Settings::takes(std::string_view name) const {
+  return state_->values.contains(name) ||
+         (name.find('.') != std::string_view::npos && dotted_map(state_->declarations) != nullptr);
 }
 
 Settings Settings::with_text(std::string_view json) const {

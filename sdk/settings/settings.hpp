@@ -23,7 +23,9 @@ class Settings {
 
   // A copy with the changes in a JSON object; null restores a default. Text stands for any type,
   // as a command line gives it: "7", "true", "a,b" or "[...]" for a list, "a=1,b=2" or "{...}" for
-  // a map. An unknown key is an error that suggests the nearest known one.
+  // a map. An unknown key is an error that suggests the nearest known one. A map that is
+  // declared "by_entry" keeps its other entries, matched by folded_name(), and null removes one.
+  // One that is also "dotted" gets each key with a dot in it as an entry.
   [[nodiscard]] Settings with(const Json& changes) const;
   [[nodiscard]] Settings with_text(std::string_view json) const;  // empty text changes nothing
   // For what was stored earlier: passes over keys that are no longer declared.
@@ -36,6 +38,7 @@ class Settings {
   [[nodiscard]] std::vector<std::string> list(std::string_view name) const;
   // A map whose values are not text gives them as JSON.
   [[nodiscard]] std::map<std::string, std::string> map(std::string_view name) const;
+  [[nodiscard]] bool takes(std::string_view name) const;  // as a key of with()
   [[nodiscard]] bool was_set(std::string_view name) const;
   [[nodiscard]] const Json& value(std::string_view name) const;
 
@@ -50,6 +53,9 @@ class Settings {
 
 // A finite number that fills the whole text.
 std::optional<double> parse_number(std::string_view text);
+
+// Without case, spaces, "_" and "-": "Add to cart", "add_to_cart" and "addToCart" give the same.
+std::string folded_name(std::string_view name);
 
 // "; did you mean "x"?" if one of `known` is near, else "; the choices are ..." or "" for none.
 std::string suggest(std::string_view unknown, std::span<const std::string> known);

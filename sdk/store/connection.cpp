@@ -3,13 +3,13 @@
 #include <fmt/core.h>
 #include <sqlite3.h>
 
-#include <cerrno>
 #include <filesystem>
 #include <system_error>
 #include <thread>
 
 #include "error/error.hpp"
 #include "platform/file_lock.hpp"
+#include "store/vfs.hpp"
 
 namespace footpath::store {
 namespace {
@@ -77,11 +77,19 @@ void Rows::bind(int place, Blob blob) {
 Connection::Connection(std::string path, Access access, std::chrono::milliseconds busy_timeout)
     : path_(std::move(path)), busy_timeout_(busy_timeout) {
   int flags = SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_EXRESCODE;
-  flags |= access == Access::read ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE;
+  const bool reads_only = access == Access::read || access == Access::immutable;
+  flags |= reads_only ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE;
   if (access == Access::create) flags |= SQLITE_OPEN_CREATE;
-  const int result = is_immutable(path_) ? sqlite3_open_v2(immutable_uri(path_).c_str(), &handle_,
-                                                           flags | SQLITE_OPEN_URI, nullptr)
-                                         : sqlite3_open_v2(path_.c_str(), &handle_, flags, nullptr);
+  const bool immutable = access == Access::immutable || is_immutable(path_);
+  if (immutable) flags |= SQLITE_OPEN_URI;
+  int result = sqlite3_open_v2((immutable ? immutable_uri(path_) : path_).c_str(), &handle_, flags,
+                               vfs_name());
+  if (result == SQLITE_OK) {
+    // Without secure_delete, SQLite also leaves some free pages unwritten, and so with no checksum.
+    result =
+        sqlite3_exec(handle_, "PRAGMA secure_delete = ON; PRAGMA journal_size_limit = 67108864",
+                     nullptr, nullptr, nullptr);
+  }
   if (result != SQLITE_OK) {
     try {
       fail(result);
@@ -133,19 +141,27 @@ void Connection::roll_back() noexcept {
   }
 }
 
-// Goes through SQLite's descriptor: closing one of our own would drop the process's locks.
+DatabaseFile& Connection::file() const { return database_file(handle_); }
+
 std::vector<std::uint8_t> Connection::header() {
-  constexpr sqlite3_int64 header_bytes = 100;
-  sqlite3_file* file = nullptr;
-  sqlite3_file_control(handle_, "main", SQLITE_FCNTL_FILE_POINTER, static_cast<void*>(&file));
-  sqlite3_int64 size = 0;
-  int result = file->pMethods->xFileSize(file, &size);
-  std::vector<std::uint8_t> bytes(std::min(size, header_bytes));
-  if (result == SQLITE_OK && size > 0) {
-    result = file->pMethods->xRead(file, bytes.data(), static_cast<int>(bytes.size()), 0);
-  }
-  if (result != SQLITE_OK) fail(result);
+  constexpr std::int64_t header_bytes = 100;
+  const Descriptor& descriptor = file().file();
+  std::vector<std::uint8_t> bytes(std::min(descriptor.size(), header_bytes));
+  descriptor.read(bytes, 0);
   return bytes;
+}
+
+void Connection::copy_from(Connection& source, Progress& progress, const char* stage) {
+  constexpr int pages_per_step = 4096;
+  const std::unique_ptr<sqlite3_backup, int (*)(sqlite3_backup*)> backup(
+      sqlite3_backup_init(handle_, "main", source.handle_, "main"), sqlite3_backup_finish);
+  if (!backup) fail(sqlite3_extended_errcode(handle_));
+  for (int result = SQLITE_OK; result != SQLITE_DONE;) {
+    const int pages = sqlite3_backup_pagecount(backup.get());
+    progress.step(stage, pages - sqlite3_backup_remaining(backup.get()), pages);
+    result = sqlite3_backup_step(backup.get(), pages_per_step);
+    if (result != SQLITE_OK && result != SQLITE_DONE) source.fail(result);
+  }
 }
 
 std::uint32_t* Connection::log_index() {
@@ -165,12 +181,9 @@ void Connection::leave_untouched() noexcept {
 }
 
 void Connection::fail(int result) const {
-  const int cause = sqlite3_system_errno(handle_);
+  rethrow_vfs_failure(result);
   const auto error = [&](Code code, std::string_view problem) {
     return Error(code, fmt::format("{}: {}", path_, problem));
-  };
-  const auto full = [&] {
-    return error(Code::disk_full, "the disk is full; free some space and try again");
   };
   switch (result & 0xff) {
     case SQLITE_BUSY:
@@ -182,26 +195,23 @@ void Connection::fail(int result) const {
     case SQLITE_READONLY:
     case SQLITE_PERM:
       throw error(Code::read_only,
-                  result == SQLITE_READONLY_DIRECTORY
-                      ? "its folder is read-only, and even reading makes side files there; allow "
-                        "that, or read a copy that no one may write to (chmod a-w)"
-                      : "it is read-only; this needs leave to write to the file, its side files "
-                        "and its folder, and the option \"read_only\" off");
+                  "it is read-only; this needs leave to write to the file, its side files "
+                  "and its folder, and the option \"read_only\" off");
     case SQLITE_FULL:
-      throw full();
+      throw error(Code::disk_full, "the disk is full; free some space and try again");
     case SQLITE_NOMEM:
       throw error(Code::out_of_memory, "out of memory");
     case SQLITE_TOOBIG:
       throw error(Code::limit, "a value is too large to store");
     case SQLITE_CANTOPEN:
     case SQLITE_IOERR:
-      if (cause == ENOSPC || cause == EDQUOT || cause == EFBIG) throw full();
-      throw error(
-          cause == ENOENT && (result & 0xff) == SQLITE_CANTOPEN ? Code::not_found : Code::io,
-          fmt::format("{} ({})", sqlite3_errstr(result), std::generic_category().message(cause)));
+      if (result == SQLITE_IOERR_NOMEM) throw error(Code::out_of_memory, "out of memory");
+      throw error(Code::io, sqlite3_errstr(result));
     default:
       throw error(Code::damaged, fmt::format("it is damaged ({}); restore it from a backup",
-                                             sqlite3_errmsg(handle_)));
+                                             sqlite3_extended_errcode(handle_) == result
+                                                 ? sqlite3_errmsg(handle_)
+                                                 : sqlite3_errstr(result)));
   }
 }
 

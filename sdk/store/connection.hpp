@@ -11,12 +11,15 @@
 #include <unordered_map>
 #include <vector>
 
+#include "error/progress.hpp"
+
 struct sqlite3;
 struct sqlite3_stmt;
 
 namespace footpath::store {
 
 class Connection;
+class DatabaseFile;
 
 using Blob = std::span<const std::uint8_t>;
 
@@ -64,7 +67,8 @@ class Rows {
 
 class Connection {
  public:
-  enum class Access : std::uint8_t { read, write, create };
+  // `immutable` reads, without locks or side files, a file that will not change.
+  enum class Access : std::uint8_t { read, write, create, immutable };
 
   // Reads nothing from the file yet.
   Connection(std::string path, Access access, std::chrono::milliseconds busy_timeout);
@@ -96,6 +100,10 @@ class Connection {
   void run_script(const std::string& sql);
   void roll_back() noexcept;  // if a transaction is open
 
+  // Replaces this database's pages with the source's, which should be in a transaction.
+  void copy_from(Connection& source, Progress& progress, const char* stage);
+
+  [[nodiscard]] DatabaseFile& file() const;
   // The start of the file, read with no lock and no side file; empty for a new file.
   [[nodiscard]] std::vector<std::uint8_t> header();
   // The first words of the write-ahead log's index, which all processes share and which stays

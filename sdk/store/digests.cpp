@@ -7,13 +7,14 @@
 
 namespace footpath::store {
 
-static_assert(sizeof(TimelineEvent) == 48, "a change of layout needs a migration to drop digests");
+static_assert(sizeof(TimelineEvent) == 56 && sizeof(Action) == 12 && sizeof(Verdict) == 32,
+              "a change of layout needs a migration to drop digests");
 
 std::optional<StoredDigest> read_digest(Connection& db, std::string_view user,
                                         const Revisions& revisions) {
   Rows row = db.query(
-      "SELECT sequence, events, seen, refused, recent, sessions, texts FROM digests"
-      " WHERE user = ? AND settings = ? AND sequence <= ?",
+      "SELECT sequence, events, actions, verdicts, recent, sessions, texts, cancelled, last_undoing"
+      " FROM digests WHERE user = ? AND settings = ? AND sequence <= ?",
       user, revisions.settings, revisions.sequence);
   if (!row.next()) return std::nullopt;
   auto recent = as_array<TimelineEvent>(row.blob(4));
@@ -24,15 +25,19 @@ std::optional<StoredDigest> read_digest(Connection& db, std::string_view user,
   });
   if (!sound) return std::nullopt;
   return StoredDigest{row.integer(0),
-                      {row.integer(1), as_array<ItemId>(row.blob(2)), as_array<ItemId>(row.blob(3)),
+                      {row.integer(1),
+                       {as_array<Action>(row.blob(2)), as_array<Verdict>(row.blob(3)),
+                        row.integer(7), row.integer(8)},
                        Timeline(std::move(recent), std::move(sessions), std::move(texts))}};
 }
 
 void put_digest(Connection& db, std::string_view user, const Digest& digest,
                 const Revisions& revisions) {
-  if (read_revisions(db).rewrites != revisions.rewrites) return;
-  db.run("REPLACE INTO digests VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", user, revisions.sequence,
-         revisions.settings, digest.events, as_blob(digest.seen), as_blob(digest.refused),
+  const Revisions now = read_revisions(db);
+  if (now.rewrites != revisions.rewrites || now.epoch != revisions.epoch) return;
+  db.run("REPLACE INTO digests VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", user, revisions.sequence,
+         revisions.settings, digest.events, as_blob(digest.feedback.actions),
+         as_blob(digest.feedback.verdicts), digest.feedback.cancelled, digest.feedback.last_undoing,
          as_blob(digest.recent.events()), OrNull{strings_to_text(digest.recent.sessions())},
          OrNull{strings_to_text(digest.recent.texts())});
 }

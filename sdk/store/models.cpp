@@ -1,29 +1,23 @@
 #include "store/models.hpp"
 
 #include <fmt/core.h>
-#include <xxhash.h>
 
 #include <algorithm>
-#include <optional>
 
 #include "error/error.hpp"
 #include "platform/file_lock.hpp"
-#include "platform/large_pages.hpp"
+#include "settings/json.hpp"
+#include "store/lock_in_time.hpp"
 #include "store/store.hpp"
 
 namespace footpath::store {
 namespace {
 
-constexpr std::size_t chunk_bytes = 1 << 20;
-constexpr std::size_t chunks_per_stage = 8;
 constexpr std::size_t users_per_stage = 10'000;
 
-std::int64_t chunk_checksum(Blob bytes) {
-  return static_cast<std::int64_t>(XXH3_64bits(bytes.data(), bytes.size()));
-}
-
 void delete_model(Connection& db, std::int64_t id) {
-  db.run("DELETE FROM model_chunks WHERE model = ?", id);
+  db.run("DELETE FROM model_parts WHERE model = ?", id);
+  delete_unused_parts(db);
   db.run("DELETE FROM model_users WHERE model = ?", id);
   db.run("DELETE FROM models WHERE id = ?", id);
 }
@@ -41,23 +35,10 @@ void delete_unnamed_models(Store& store) noexcept {
   }
 }
 
-// An empty part has one chunk too, so that a part with none is known to be lost.
-void stage_part(Store& store, std::int64_t model, const ModelPart& part, Progress& progress) {
-  const std::size_t chunks =
-      std::max<std::size_t>(1, (part.bytes.size() + chunk_bytes - 1) / chunk_bytes);
-  for (std::size_t first = 0; first < chunks; first += chunks_per_stage) {
-    if (first > 0) Store::let_others_write();
-    progress.step("saving", first * chunk_bytes, part.bytes.size());
-    store.write([&](Connection& db) {
-      for (auto number = first; number < std::min(chunks, first + chunks_per_stage); ++number) {
-        const Blob rest = part.bytes.subspan(number * chunk_bytes);
-        const Blob chunk = rest.first(std::min(rest.size(), chunk_bytes));
-        db.run("INSERT INTO model_chunks VALUES (?, ?, ?, ?, ?, ?)", model,
-               std::string_view(part.name), number, part.bytes.size(), chunk_checksum(chunk),
-               chunk);
-      }
-    });
-  }
+bool has_place(Connection& db, const ModelRow& model) {
+  if (model.id == first_model)
+    return db.integer("SELECT 1 FROM models WHERE name IS NOT NULL") == 0;
+  return model.id == 0 || db.integer("SELECT 1 FROM models WHERE id = ?", model.id) != 0;
 }
 
 void stage_users(Store& store, std::int64_t model, std::span<const std::string> users,
@@ -83,7 +64,8 @@ std::vector<ModelRow> read_models(Connection& db) {
   std::vector<ModelRow> models;
   Rows rows = db.query(
       "SELECT id, name, plugin, settings, report, sequence, items_revision, settings_revision,"
-      " rewrites FROM models WHERE name IS NOT NULL ORDER BY id");
+      " rewrites, stale, now, events, doubled_at, types FROM models WHERE name IS NOT NULL"
+      " ORDER BY place");
   while (rows.next()) {
     models.push_back({rows.integer(0),
                       std::string(rows.text(1)),
@@ -93,39 +75,36 @@ std::vector<ModelRow> read_models(Connection& db) {
                       {.sequence = rows.integer(5),
                        .items = rows.integer(6),
                        .settings = rows.integer(7),
-                       .rewrites = rows.integer(8)}});
+                       .rewrites = rows.integer(8),
+                       .now = rows.integer(10),
+                       .events = rows.integer(11)},
+                      rows.integer(9) != 0,
+                      rows.integer(12),
+                      parse_strings(rows.text(13))});
   }
   return models;
 }
 
-std::vector<std::uint8_t> read_model_part(Connection& db, const ModelRow& model, const char* part) {
-  const auto require = [&](bool sound) {
-    if (sound) return;
-    throw Error(Code::damaged,
-                fmt::format("the model \"{}\" is damaged; train it again", model.name));
-  };
-  const std::string_view name = part;
-  std::vector<std::uint8_t> bytes;
-  bytes.reserve(db.integer(
-      "SELECT sum(length(bytes)) FROM model_chunks WHERE model = ? AND part = ?", model.id, name));
-  prefer_large_pages(bytes.data(), bytes.capacity());
-  std::optional<std::size_t> size;
-  Rows rows = db.query(
-      "SELECT part_size, checksum, bytes FROM model_chunks WHERE model = ? AND part = ?"
-      " ORDER BY number",
-      model.id, name);
-  while (rows.next()) {
-    const Blob chunk = rows.blob(2);
-    require(chunk_checksum(chunk) == rows.integer(1));
-    bytes.insert(bytes.end(), chunk.begin(), chunk.end());
-    size = rows.integer(0);
-  }
-  require(bytes.size() == size);
-  return bytes;
+std::vector<std::string> read_part_names(Connection& db, const ModelRow& model) {
+  std::vector<std::string> names;
+  Rows rows = db.query("SELECT name FROM model_parts WHERE model = ?", model.id);
+  while (rows.next()) names.emplace_back(rows.text(0));
+  return names;
+}
+
+std::vector<std::uint8_t> read_model_part(Connection& db, const ModelRow& model,
+                                          std::string_view name) {
+  auto bytes = read_part(
+      db, db.integer("SELECT part FROM model_parts WHERE model = ? AND name = ?", model.id, name));
+  if (bytes) return std::move(*bytes);
+  throw Error(Code::damaged,
+              fmt::format("the model \"{}\" is damaged; train it again", model.name));
 }
 
 std::int64_t model_size(Connection& db, const ModelRow& model) {
-  return db.integer("SELECT sum(length(bytes)) FROM model_chunks WHERE model = ?", model.id);
+  return db.integer(
+      "SELECT sum(size) FROM parts WHERE id IN (SELECT part FROM model_parts WHERE model = ?)",
+      model.id);
 }
 
 std::map<std::uint32_t, std::string> read_model_users(Connection& db, const ModelRow& model) {
@@ -139,27 +118,46 @@ bool model_has_user(Connection& db, const ModelRow& model, std::string_view user
   return db.integer("SELECT 1 FROM model_users WHERE user = ? AND model = ?", user, model.id) != 0;
 }
 
-void publish_model(Store& store, const ModelRow& model, std::span<const ModelPart> parts,
+bool publish_model(Store& store, const ModelRow& model, std::span<const ModelPart> parts,
                    std::span<const std::string> users, Progress& progress) {
   // With the lock, no unnamed model can be another training's work in hand.
   const FileLock lock(store.path() + "-train", [&] { progress.step("waiting", 0, 0); });
+  const std::string types = strings_to_text(model.types);
+  bool wanted = false;
+  const auto is_wanted = [&](Connection& db) {
+    return wanted = read_revisions(db).epoch == model.fitted_at.epoch && has_place(db, model);
+  };
   try {
     std::int64_t id = 0;
     store.write([&](Connection& db) {
+      if (!is_wanted(db)) return;
       const Revisions& at = model.fitted_at;
-      db.run("INSERT INTO models VALUES (NULL, NULL, ?, ?, ?, ?, ?, ?, ?)", model.plugin,
-             model.settings, model.report, at.sequence, at.items, at.settings, at.rewrites);
+      db.run("INSERT INTO models VALUES (NULL, NULL, ?, ?, ?, ?, ?, ?, ?, 0, 0, ?, ?, ?, ?)",
+             model.plugin, model.settings, model.report, at.sequence, at.items, at.settings,
+             at.rewrites, at.events, at.now, model.doubled_at, OrNull{types});
       id = db.integer("SELECT last_insert_rowid()");
     });
+    if (!wanted) return false;
     for (const ModelPart& part : parts) stage_part(store, id, part, progress);
     stage_users(store, id, users, progress);
     progress.step("saving", 1, 1);
     store.write([&](Connection& db) {
-      if (db.integer("SELECT plugin != ? FROM models WHERE name = ?", model.plugin, model.name)) {
+      // What is replaced or thrown away may hold an erased user, who must leave the free space too.
+      if (!is_wanted(db) ||
+          db.integer("SELECT stale FROM models WHERE name = ?", model.name) != 0) {
+        db.run("UPDATE revisions SET unscrubbed = unscrubbed + 1");
+      }
+      if (!wanted) return;
+      if (db.integer("SELECT plugin != ? OR types IS NOT ? FROM models WHERE name = ?",
+                     model.plugin, OrNull{types}, model.name)) {
         db.run("DELETE FROM profiles WHERE model = ?", model.name);
       }
+      db.run("DELETE FROM tails WHERE model = ?", model.name);
       db.run("UPDATE models SET name = NULL WHERE name = ?", model.name);
-      db.run("UPDATE models SET name = ? WHERE id = ?", model.name, id);
+      db.run(
+          "UPDATE models SET name = ?, place = coalesce((SELECT place FROM models WHERE id = ?), "
+          "id) WHERE id = ?",
+          model.name, model.id, id);
       db.run("UPDATE revisions SET models = models + 1, sequence = sequence + 1");
     });
   } catch (...) {
@@ -167,10 +165,18 @@ void publish_model(Store& store, const ModelRow& model, std::span<const ModelPar
     throw;
   }
   delete_unnamed_models(store);
+  return wanted;
+}
+
+void delete_abandoned_models(Store& store) {
+  if ((*Store::Reader(store)).integer("SELECT 1 FROM models WHERE name IS NULL") == 0) return;
+  const FileLock lock = lock_in_time(store.path() + "-train", store.busy_timeout(), "a training");
+  delete_unnamed_models(store);
 }
 
 void drop_model(Connection& db, const ModelRow& model) {
   delete_model(db, model.id);
+  db.run("DELETE FROM tails WHERE model = ?", model.name);
   db.run("DELETE FROM profiles WHERE model = ?", model.name);
   db.run("UPDATE revisions SET models = models + 1, sequence = sequence + 1");
 }

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <cmath>
 
 #include "error/error.hpp"
 #include "error/limits.hpp"
@@ -15,6 +14,8 @@ namespace footpath::store {
 namespace {
 
 int used_fields(const Event& event) {
+  if (event.rating != 0) return 9;
+  if (event.quantity != 0) return 8;
   if (event.text != 0) return 7;
   if (event.weight != 0) return 6;
   if (event.type != TypeId::view) return 5;
@@ -65,9 +66,11 @@ std::uint32_t page_mark(std::string_view item) {
 
 PackedEvents pack_events(std::span<const Event> events, std::span<const std::string> texts) {
   PackedEvents packed{std::ranges::min(events, {}, &Event::time).time};
+  packed.span = std::ranges::max(events, {}, &Event::time).time - packed.first_time;
+  packed.count = std::ssize(events);
   packed.events.reserve(events.size() * 24);
   std::vector<std::string> used_texts;
-  std::array<char, 128> row{};
+  std::array<char, 160> row{};
   for (const Event& event : events) {
     char* at = row.data();
     const auto put = [&](char before, auto number) {
@@ -82,9 +85,12 @@ PackedEvents pack_events(std::span<const Event> events, std::span<const std::str
     if (fields > 3) put(',', event.referrer);
     if (fields > 4) put(',', static_cast<std::uint32_t>(event.type));
     if (fields > 5) put(',', event.weight);
-    if (fields > 6) {
-      used_texts.push_back(texts[event.text - 1]);
-      put(',', used_texts.size());
+    if (event.text != 0) used_texts.push_back(texts[event.text - 1]);
+    if (fields > 6) put(',', event.text == 0 ? 0 : used_texts.size());
+    if (fields > 7) put(',', event.quantity);
+    if (fields > 8) {
+      put(',', event.rating);
+      packed.ratings.add(event.rating);
     }
     *at++ = ']';
     packed.events.append(row.data(), at);
@@ -111,9 +117,10 @@ void unpack_events(std::int64_t first_time, std::string_view events, std::string
                       reader.optional<std::uint32_t>(),
                       static_cast<TypeId>(reader.optional<std::uint32_t>()),
                       reader.optional<float>(),
-                      reader.optional<std::uint32_t>()};
-    EventReader::require(reader.skip(']') && event.text <= block.texts.size() &&
-                         std::isfinite(event.weight));
+                      reader.optional<std::uint32_t>(),
+                      reader.optional<float>(),
+                      reader.optional<float>()};
+    EventReader::require(reader.skip(']') && event.text <= block.texts.size() && event.is_finite());
     block.events.push_back(event);
   }
   EventReader::require(reader.skip(']'));

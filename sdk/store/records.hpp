@@ -1,6 +1,7 @@
 // The values that go into the store and come out of it.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -20,6 +21,10 @@ inline constexpr std::int64_t first_untimed_stamp = 2 * FP_FIRST_TIME;
 
 constexpr bool has_time(std::int64_t stamp) { return stamp >= FP_FIRST_TIME; }
 
+// Stand-ins, where the stored 0 already means that none was given.
+inline constexpr float zero_weight = 0x1p-100F;
+inline constexpr float zero_rating = 0x1p-100F;
+
 struct Event {
   std::int64_t time = 0;
   ItemId item = ItemId::none;  // none for a search
@@ -28,7 +33,12 @@ struct Event {
   TypeId type = TypeId::view;
   float weight = 0;        // 0 is the type's weight
   std::uint32_t text = 0;  // a search: its place, from 1, in the texts that come with the events
+  float quantity = 0;      // 0 is none
+  float rating = 0;        // 0 is none
 
+  [[nodiscard]] bool is_finite() const {
+    return std::isfinite(weight) && std::isfinite(quantity) && std::isfinite(rating);
+  }
   bool operator==(const Event&) const = default;
 };
 
@@ -47,6 +57,12 @@ struct Block {
   std::vector<std::string> texts;
 };
 
+// An item is served from the one until the other. 0 is none.
+struct ItemDates {
+  std::int64_t published = 0;
+  std::int64_t expires = 0;
+};
+
 // What is absent stays as it is stored.
 struct ItemChange {
   std::string item;
@@ -54,6 +70,17 @@ struct ItemChange {
   std::optional<std::string> text;
   std::optional<std::vector<std::string>> categories;
   std::optional<bool> hidden;
+  std::optional<std::int64_t> published;  // 0 clears it
+  std::optional<std::int64_t> expires;
+  std::optional<std::string> attributes;  // as footpath_item has them
+  bool deleted = false;  // it is not served until the next change, and keeps its fields
+  std::optional<std::string> vector;  // from pack_vector(); empty removes it
+
+  [[nodiscard]] bool describes() const {
+    return title || text || categories || published || expires || attributes || vector;
+  }
+  // Whoever only hides an item does not vouch for its id.
+  [[nodiscard]] bool declares() const { return describes() || hidden != true; }
 };
 
 struct UserChange {

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "error/error.hpp"
+#include "store/arrivals.hpp"
+#include "store/ratings.hpp"
 
 namespace footpath::store {
 namespace {
@@ -15,10 +17,14 @@ void expect_row(Rows& rows, const Connection& db) {
 }  // namespace
 
 Revisions read_revisions(Connection& db) {
-  Rows row = db.query("SELECT sequence, items, models, settings, types, rewrites FROM revisions");
+  Rows row = db.query(
+      "SELECT sequence, items, models, settings, types, rewrites, epoch, tails, clock, arrivals,"
+      " events, replay_time FROM revisions");
   expect_row(row, db);
-  return {row.integer(0), row.integer(1), row.integer(2),
-          row.integer(3), row.integer(4), row.integer(5)};
+  return {row.integer(0), row.integer(1),  row.integer(2),
+          row.integer(3), row.integer(4),  row.integer(5),
+          row.integer(6), row.integer(7),  clock_from(row.blob(8)).now(),
+          row.integer(9), row.integer(10), row.integer(11)};
 }
 
 std::int64_t advance_sequence(Connection& db, std::size_t count) {
@@ -31,11 +37,22 @@ void note_rewrite(Connection& db) {
   db.run("UPDATE revisions SET rewrites = rewrites + 1, sequence = sequence + 1");
 }
 
+void begin_epoch(Connection& db) { db.run("UPDATE revisions SET epoch = random()"); }
+
 Site read_site(Connection& db) {
-  Rows row = db.query("SELECT settings, visitor_key FROM site WHERE length(visitor_key) = 16");
+  Rows row =
+      db.query("SELECT settings, visitor_key, ratings FROM site WHERE length(visitor_key) = 16");
   expect_row(row, db);
   Site site{std::string(row.text(0))};
   std::copy_n(row.blob(1).begin(), site.visitor_key.size(), site.visitor_key.begin());
+  if (const RatingCounts ratings(row.blob(2)); !ratings.empty()) {
+    const std::string scale = ratings.scale();
+    Rows completed = db.query(
+        "SELECT json_set(settings, '$.rating_scale',"
+        " coalesce(nullif(json_extract(settings, '$.rating_scale'), ''), ?)) FROM site",
+        scale);
+    if (completed.next()) site.settings = completed.text(0);
+  }
   for (Rows types = db.query("SELECT name FROM event_types ORDER BY id"); types.next();) {
     site.event_types.emplace_back(types.text(0));
   }
@@ -44,7 +61,8 @@ Site read_site(Connection& db) {
 
 void change_settings(Connection& db, std::string_view changes) {
   // A patch alone would merge a new map into the old one, so the old values are removed first.
-  const std::string before = read_site(db).settings;
+  std::string before;
+  if (Rows row = db.query("SELECT settings FROM site"); row.next()) before = row.text(0);
   db.run(
       "UPDATE site SET settings = json_patch(json_patch(settings,"
       " (SELECT json_group_object(key, NULL) FROM json_each(?1))), ?1)",
@@ -67,15 +85,6 @@ TypeId intern_type(Connection& db, std::string_view type) {
     db.run("INSERT INTO event_types VALUES (?, ?)", id, type);
   }
   return static_cast<TypeId>(id);
-}
-
-std::vector<std::string> read_import_reports(Connection& db) {
-  std::vector<std::string> reports;
-  for (Rows rows = db.query("SELECT report FROM imports WHERE published ORDER BY id");
-       rows.next();) {
-    reports.emplace_back(rows.text(0));
-  }
-  return reports;
 }
 
 }  // namespace footpath::store

@@ -8,16 +8,17 @@
 #include <utility>
 
 #include "error/error.hpp"
-#include "platform/file_lock.hpp"
-#include "store/schema.hpp"
+#include "store/database_file.hpp"
 
 namespace footpath::store {
 namespace {
 
 constexpr int frames_between_checkpoints = 4096;
 constexpr std::size_t max_idle_readers = 16;
+constexpr std::chrono::milliseconds time_between_inspections(5);
 
-// For the few steps that SQLite refuses at once, without asking the busy handler.
+}  // namespace
+
 void retry_while_busy(std::chrono::milliseconds timeout, const std::function<void()>& step) {
   const auto deadline = std::chrono::steady_clock::now() + timeout;
   while (true) {
@@ -41,56 +42,109 @@ std::string real_path(const std::string& path) {
   return real.string();
 }
 
-}  // namespace
-
 Store::Reader::Reader(Store& store) : store_(store) {
+  store_.require_same_file();
   {
     const std::scoped_lock lock(store_.idle_mutex_);
+    if (store_.copy_) store_.renew_copy();
+    copies_made_ = store_.copies_made_;
     if (!store_.idle_.empty()) {
       connection_ = std::move(store_.idle_.back());
       store_.idle_.pop_back();
+    } else if (store_.copy_) {
+      connection_ = store_.copy_->connect();
     }
   }
   if (!connection_) connection_ = store_.connect();
+  try {
+    store_.inspect_if_due(*connection_);
+  } catch (...) {
+    give_back();  // a new connection would not know what the file was
+    throw;
+  }
 }
 
-Store::Reader::~Reader() {
+Store::Reader::~Reader() { give_back(); }
+
+void Store::Reader::give_back() {
   const std::scoped_lock lock(store_.idle_mutex_);
-  if (store_.idle_.size() < max_idle_readers) store_.idle_.push_back(std::move(connection_));
+  if (store_.idle_.size() < max_idle_readers && copies_made_ == store_.copies_made_) {
+    store_.idle_.push_back(std::move(connection_));
+  }
 }
 
-Store::Store(const std::string& path, StoreOptions options)
-    : path_(real_path(path)), options_(options) {
+Store::Store(const std::string& path, StoreOptions options, std::span<const Migration> steps)
+    : path_(real_path(path)), options_(options), steps_(steps) {
   const bool may_create = options.create && !options.read_only;
   if (std::error_code ignored; !may_create && !std::filesystem::exists(path_, ignored)) {
     throw Error(Code::not_found,
                 fmt::format("there is no database at {}; importing into it creates one", path));
   }
   idle_.reserve(max_idle_readers);
-  auto first = may_create ? std::make_unique<Connection>(path_, Connection::Access::create,
-                                                         options.busy_timeout)
-                          : connect();
-  // The tables come before the switch to a write-ahead log, so the file itself shows whose it is.
-  prepare_schema(*first, may_create);
-  if (sqlite3_db_readonly(first->handle(), "main") == 0) {
+  auto first = std::make_unique<Connection>(
+      path_, may_create ? Connection::Access::create : access(), options.busy_timeout);
+  file_ = first->file().file().id();
+  writable_ = sqlite3_db_readonly(first->handle(), "main") == 0;
+  if (writable_) {
+    // The tables come before the switch to a write-ahead log, so the file itself shows whose it is.
+    prepare_schema(*first, may_create, steps_);
     retry_while_busy(options.busy_timeout, [&] { first->run("PRAGMA journal_mode = WAL"); });
+    add_checksums(*first);
+  } else if (is_outdated(*first, false, steps_)) {
+    copy_ = std::make_unique<MigratedCopy>(*first, steps_);
+    watcher_ = std::move(first);
+    return;
   }
   idle_.push_back(std::move(first));
 }
 
+// Readers may write too, because whichever connection closes last folds the log into the file.
+Connection::Access Store::access() const {
+  return options_.read_only ? Connection::Access::read : Connection::Access::write;
+}
+
 std::unique_ptr<Connection> Store::connect() const {
-  // Readers may write too, because whichever connection closes last folds the log into the file.
-  const auto access = options_.read_only ? Connection::Access::read : Connection::Access::write;
-  return std::make_unique<Connection>(path_, access, options_.busy_timeout);
+  require_same_file();
+  auto connection = std::make_unique<Connection>(path_, access(), options_.busy_timeout);
+  if (connection->file().file().id() != file_) fail_as_replaced(path_);
+  return connection;
+}
+
+void Store::require_same_file() const {
+  if (file_id(path_) != file_) fail_as_replaced(path_);
+}
+
+bool Store::is_inspection_due() const {
+  return std::chrono::steady_clock::now() >= next_inspection_.load(std::memory_order_relaxed);
+}
+
+void Store::inspect_if_due(const Connection& connection) {
+  if (!is_inspection_due()) return;
+  const std::scoped_lock lock(idle_mutex_);
+  // The watcher is as old as anything that queries keep in memory.
+  const DatabaseFile& file = (watcher_ ? *watcher_ : connection).file();
+  if (file.log_files() != nullptr && (!file.is_in_place() || file.is_overwritten())) {
+    fail_as_replaced(path_);
+  }
+  next_inspection_ = std::chrono::steady_clock::now() + time_between_inspections;
+}
+
+// Another process may write to the file, or migrate it.
+void Store::renew_copy() {
+  if (!watcher_) watcher_ = connect();
+  if (copy_->is_of(*watcher_)) return;
+  copy_ = is_outdated(*watcher_, false, steps_) ? std::make_unique<MigratedCopy>(*watcher_, steps_)
+                                                : nullptr;
+  ++copies_made_;
+  idle_.clear();
 }
 
 Connection& Store::writer() {
   if (writer_) return *writer_;
   auto connection = connect();
-  connection->run_script(fmt::format(
-      "PRAGMA synchronous = {}; PRAGMA cache_size = -16384; PRAGMA journal_size_limit = 67108864;"
-      "PRAGMA secure_delete = FAST",
-      options_.strict ? "FULL" : "NORMAL"));
+  if (!writable_) connection->fail(SQLITE_READONLY);
+  connection->run_script(fmt::format("PRAGMA synchronous = {}; PRAGMA cache_size = -16384",
+                                     options_.strict ? "FULL" : "NORMAL"));
   const auto note_frames = [](void* frames, sqlite3*, const char*, int count) {
     *static_cast<int*>(frames) = count;
     return SQLITE_OK;
@@ -101,11 +155,15 @@ Connection& Store::writer() {
 }
 
 void Store::commit(const Change& change) {
+  require_same_file();
+  inspect_if_due(writer());
   {
-    Transaction transaction(writer(), Transaction::Kind::write);
+    Transaction transaction(*writer_, Transaction::Kind::write);
     change(*writer_);
     transaction.commit();
   }
+  // No call may succeed whose change the next open would not find.
+  if (!writer_->file().is_in_place()) fail_as_replaced(path_);
   if (log_frames_ < frames_at_checkpoint_) frames_at_checkpoint_ = 0;  // the log began anew
   if (log_frames_ - frames_at_checkpoint_ < frames_between_checkpoints) return;
   try {
@@ -138,9 +196,15 @@ void Store::write(const Change& change) {
   commit(change);
 }
 
+void Store::read_as_writer(const Change& read) {
+  const std::scoped_lock lock(writer_mutex_);
+  const Transaction snapshot(writer(), Transaction::Kind::read);
+  read(*writer_);
+}
+
 void Store::require_writable() {
-  const Reader reader(*this);
-  if (sqlite3_db_readonly((*reader).handle(), "main") != 0) (*reader).fail(SQLITE_READONLY);
+  require_same_file();
+  if (!writable_) connect()->fail(SQLITE_READONLY);
 }
 
 void Store::write_together(const Change& change) {
@@ -171,25 +235,30 @@ void Store::write_together(const Change& change) {
   if (mine.failure) std::rethrow_exception(mine.failure);
 }
 
-void Store::try_write(const Change& change) {
+bool Store::try_write(const Change& change) {
   const std::unique_lock lock(writer_mutex_, std::try_to_lock);
-  if (!lock || options_.read_only) return;
+  if (!lock || !writable_) return false;
+  bool is_stored = true;
   try {
     writer().set_busy_timeout({});
     commit(change);
-  } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
-    // Busy, full or read-only: the caller can do without.
+  } catch (const Error&) {
+    is_stored = false;  // busy, full or read-only: the caller can do without
   }
   if (writer_) writer_->set_busy_timeout(options_.busy_timeout);
+  return is_stored;
 }
 
+// PRAGMA data_version tells the same, but takes locks: it is 70 times slower than this, and would
+// add a quarter to a query of a counting model.
 // The words are the change counter and the header's checksum, as SQLite's "WAL-mode File Format"
 // fixes them. A commit has written both before it returns.
 std::uint64_t Store::commit_mark() {
+  if (is_inspection_due()) const Reader inspected(*this);
   if (!watching_) {
     const std::scoped_lock lock(idle_mutex_);
     if (!watching_) {
-      watcher_ = connect();
+      if (!watcher_) watcher_ = connect();
       log_index_ = watcher_->log_index();
       watching_ = true;
     }
@@ -202,59 +271,6 @@ std::uint64_t Store::commit_mark() {
 }
 
 void Store::let_others_write() { std::this_thread::sleep_for(std::chrono::milliseconds(1)); }
-
-void Store::scrub() {
-  const std::scoped_lock lock(writer_mutex_);
-  writer().run("VACUUM");
-  // A truncating checkpoint takes the write lock itself.
-  retry_while_busy(options_.busy_timeout, [&] {
-    const int result = sqlite3_wal_checkpoint_v2(writer_->handle(), "main",
-                                                 SQLITE_CHECKPOINT_TRUNCATE, nullptr, nullptr);
-    if (result != SQLITE_OK) writer_->fail(result);
-  });
-}
-
-void Store::back_up(const std::string& path, Progress& progress) {
-  const std::string target = real_path(path);
-  const std::string partial = target + "-partial";
-  std::error_code failure;
-  if (!std::filesystem::is_directory(std::filesystem::path(target).parent_path(), failure)) {
-    throw Error(Code::not_found, fmt::format("{}: its folder does not exist", path));
-  }
-  const FileLock lock(target + "-backup", [&] { progress.step("waiting", 0, 0); });
-  if (std::filesystem::exists(target, failure)) {
-    throw Error(Code::invalid_argument,
-                fmt::format("{} exists; remove it, or name a new file for the backup", path));
-  }
-  try {
-    std::filesystem::remove(partial, failure);
-    const Reader source(*this);
-    const Transaction snapshot(*source, Transaction::Kind::read);
-    (*source).run("PRAGMA user_version");  // fixes the state that is copied
-    Connection copy(partial, Connection::Access::create, options_.busy_timeout);
-    // It holds all that the database does, so no one else may read it who cannot read that.
-    const auto others = std::filesystem::perms::group_all | std::filesystem::perms::others_all;
-    std::filesystem::permissions(partial,
-                                 others & ~std::filesystem::status(path_, failure).permissions(),
-                                 std::filesystem::perm_options::remove, failure);
-    copy.run("PRAGMA journal_mode = OFF");
-    const std::unique_ptr<sqlite3_backup, int (*)(sqlite3_backup*)> backup(
-        sqlite3_backup_init(copy.handle(), "main", (*source).handle(), "main"),
-        sqlite3_backup_finish);
-    if (!backup) copy.fail(sqlite3_extended_errcode(copy.handle()));
-    for (int result = SQLITE_OK; result != SQLITE_DONE;) {
-      const int pages = sqlite3_backup_pagecount(backup.get());
-      progress.step("copying", pages - sqlite3_backup_remaining(backup.get()), pages);
-      result = sqlite3_backup_step(backup.get(), frames_between_checkpoints);
-      if (result != SQLITE_OK && result != SQLITE_DONE) copy.fail(result);
-    }
-  } catch (...) {
-    std::filesystem::remove(partial, failure);
-    throw;
-  }
-  std::filesystem::rename(partial, target, failure);
-  if (failure) throw Error(Code::io, fmt::format("{}: {}", path, failure.message()));
-}
 
 void Store::drop_inherited_connections() {
   for (const auto& connection : idle_) connection->leave_untouched();

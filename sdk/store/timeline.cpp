@@ -4,6 +4,8 @@
 #include <span>
 #include <utility>
 
+#include "error/limits.hpp"
+
 namespace footpath::store {
 
 Timeline::Timeline(std::vector<TimelineEvent> events, std::vector<std::string> sessions,
@@ -48,6 +50,19 @@ void Timeline::sort() {
     return std::pair(event.time, event.source_order);
   };
   if (!std::ranges::is_sorted(events_, {}, order)) std::ranges::stable_sort(events_, {}, order);
+}
+
+std::int64_t Timeline::first_after(std::int64_t horizon) const {
+  const auto ahead = std::ranges::upper_bound(events_, horizon, {}, &Event::time);
+  return ahead == events_.end() ? never : ahead->time;
+}
+
+void Timeline::set_aside_after(std::int64_t horizon) {
+  const auto ahead = std::ranges::upper_bound(events_, horizon, {}, &Event::time);
+  for (Event& event : std::span(ahead, events_.end())) {
+    event.time += first_untimed_stamp - max_time - 1;
+  }
+  std::ranges::rotate(events_, ahead);
 }
 
 void Timeline::keep_latest(std::size_t count) {

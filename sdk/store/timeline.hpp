@@ -19,6 +19,15 @@ struct Owner {
   auto operator<=>(const Owner&) const = default;
 };
 
+// Later than any time.
+inline constexpr std::int64_t never = INT64_MAX;
+
+// Whether the difference of two such stamps is a real duration: true of times, and of the stamps
+// that Timeline::set_aside_after gives.
+constexpr bool has_spacing(std::int64_t stamp) {
+  return has_time(stamp) || stamp < first_untimed_stamp;
+}
+
 struct TimelineEvent : Event {
   std::int64_t source_order = 0;
   std::uint32_t session = 0;  // its place, from 1, in the timeline's sessions; 0 if not given
@@ -35,9 +44,14 @@ class Timeline {
   void add(const Block& block);
   void add(const Timeline& later);
   void sort();
+  // Turns the times past `horizon` into stamps before all others, as far apart as they were. So
+  // those events keep their sessions, and are never the newest. The timeline must be sorted.
+  void set_aside_after(std::int64_t horizon);
   void keep_latest(std::size_t count);
   void clear();
 
+  // The earliest time past `horizon` in a sorted timeline, or `never`.
+  [[nodiscard]] std::int64_t first_after(std::int64_t horizon) const;
   [[nodiscard]] const std::vector<TimelineEvent>& events() const { return events_; }
   [[nodiscard]] const std::vector<std::string>& sessions() const { return sessions_; }
   [[nodiscard]] const std::vector<std::string>& texts() const { return texts_; }

@@ -1,30 +1,22 @@
 #include "store/transfer.hpp"
 
-#include "store/packed_events.hpp"
+#include "store/events.hpp"
 
 namespace footpath::store {
 
-void for_each_block(Connection& db, const std::function<void(const Block&)>& visit) {
-  Block block;
+void for_each_block(Connection& db, const std::function<void(const Block&)>& visit,
+                    std::int64_t after) {
   Rows rows = db.query(
-      "SELECT iif(anonymous, NULL, owner), iif(anonymous, owner, session), from_log, source_order,"
-      " first_time, events, texts FROM sequenced_blocks WHERE sequence ORDER BY id");
-  while (rows.next()) {
-    block.user = rows.text(0);
-    block.session = rows.text(1);
-    block.from_log = rows.integer(2) != 0;
-    block.source_order = rows.integer(3);
-    unpack_events(rows.integer(4), rows.text(5), rows.text(6), block);
-    visit(block);
-  }
+      "SELECT sequence, * FROM sequenced_blocks WHERE id > ? AND sequence ORDER BY id", after);
+  for (Block block; rows.next(); visit(block)) read_block(rows, block);
 }
 
 void for_each_sighting(
-    Connection& db,
-    const std::function<void(std::string_view item, std::optional<std::int64_t> served)>& visit) {
-  Rows rows = db.query("SELECT name, last_served IS NULL, last_served FROM items WHERE revision");
-  while (rows.next()) {
-    visit(rows.text(0), rows.integer(1) != 0 ? std::nullopt : std::optional(rows.integer(2)));
+    Connection& db, const std::function<void(std::string_view item, const ItemSighting&)>& visit) {
+  for (Rows rows = db.query("SELECT id, name, declared FROM items WHERE revision"); rows.next();) {
+    ItemSighting sighting = read_sighting(db, static_cast<ItemId>(rows.integer(0)));
+    sighting.named = sighting.named || rows.integer(2) != 0;
+    visit(rows.text(1), sighting);
   }
 }
 

@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <functional>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,13 +12,13 @@
 
 namespace footpath::store {
 
-// The published blocks, in the order in which they were stored.
-void for_each_block(Connection& db, const std::function<void(const Block&)>& visit);
+// The published blocks, in the order in which they were stored, from a sequence number on.
+void for_each_block(Connection& db, const std::function<void(const Block&)>& visit,
+                    std::int64_t after = 0);
 
-// The listed items, each with its newest 2xx or 304 if a log has it.
+// The listed items. One that is declared counts as named.
 void for_each_sighting(
-    Connection& db,
-    const std::function<void(std::string_view item, std::optional<std::int64_t> served)>& visit);
+    Connection& db, const std::function<void(std::string_view item, const ItemSighting&)>& visit);
 
 std::vector<MissingPage> read_missing_pages(Connection& db);
 std::vector<LedgerEntry> read_ledger(Connection& db);  // oldest first

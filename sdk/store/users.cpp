@@ -3,6 +3,9 @@
 #include <algorithm>
 
 #include "settings/json.hpp"
+#include "store/arrivals.hpp"
+#include "store/census.hpp"
+#include "store/list_journal.hpp"
 #include "store/site.hpp"
 
 namespace footpath::store {
@@ -24,9 +27,11 @@ void merge_user_rows(Connection& db, std::string_view from, std::string_view int
   if (!visitor->text.empty() && visitor->text != user.text) {
     const UserChange both{std::string(into),
                           user.text.empty() ? visitor->text : user.text + "\n" + visitor->text};
+    keep_from_undoing(db, {&both, 1});
     put_users(db, {&both, 1});
   }
   db.run("DELETE FROM users WHERE name = ?", from);
+  drop_replaced_user(db, from);
 }
 
 }  // namespace
@@ -62,19 +67,24 @@ std::int64_t count_silent_users(Connection& db) {
 std::map<std::string, StoredProfile> read_profiles(Connection& db, std::string_view user) {
   std::map<std::string, StoredProfile> profiles;
   Rows rows = db.query(
-      "SELECT model, fit, covered_until, covered_events, bytes FROM profiles WHERE user = ?", user);
+      "SELECT model, fit, covered_until, covered_events, bytes, retractions FROM profiles"
+      " WHERE user = ?",
+      user);
   while (rows.next()) {
     const Blob bytes = rows.blob(4);
-    profiles[std::string(rows.text(0))] = {
-        rows.integer(1), rows.integer(2), rows.integer(3), {bytes.begin(), bytes.end()}};
+    profiles[std::string(rows.text(0))] = {rows.integer(1),
+                                           rows.integer(2),
+                                           rows.integer(3),
+                                           {bytes.begin(), bytes.end()},
+                                           rows.integer(5)};
   }
   return profiles;
 }
 
 void put_profile(Connection& db, std::string_view user, std::string_view model,
                  const StoredProfile& profile) {
-  db.run("REPLACE INTO profiles VALUES (?, ?, ?, ?, ?, ?)", user, model, profile.fit,
-         profile.covered_until, profile.covered_events, Blob(profile.bytes));
+  db.run("REPLACE INTO profiles VALUES (?, ?, ?, ?, ?, ?, ?)", user, model, profile.fit,
+         profile.covered_until, profile.covered_events, Blob(profile.bytes), profile.retractions);
   advance_sequence(db);
 }
 
@@ -99,9 +109,9 @@ void merge_owner(Connection& db, std::string_view name, std::string_view user) {
     drop_derived(db, name);
   }
   const std::int64_t moved = db.run(
-      "UPDATE blocks SET owner = ?, anonymous = 0, session = iif(anonymous, owner, session)"
-      " WHERE owner = ? AND anonymous = ?",
-      user, name, anonymous);
+      "UPDATE blocks SET owner = ?, anonymous = 0, session = iif(anonymous, owner, session),"
+      " first_owner = iif(first_owner, first_owner, ?) WHERE owner = ? AND anonymous = ?",
+      user, visitor_mark(name, anonymous), name, anonymous);
   if (moved == 0) return;
   db.run("DELETE FROM model_users WHERE user = ?", name);
   drop_derived(db, user);
@@ -113,12 +123,20 @@ std::optional<std::int64_t> erase_owner(Connection& db, std::string_view name) {
   const std::int64_t events = db.integer(
       "SELECT sum(json_array_length(events)) FROM blocks WHERE owner = ? AND anonymous = ?", name,
       anonymous);
+  Timeline timeline;
+  read_timeline(db, {std::string(name), anonymous}, {0, never}, timeline);
+  RatingCounts ratings;
+  for (const Event& event : timeline.events()) ratings.add(event.rating, -1);
+  change_ratings(db, ratings);
   db.run("DELETE FROM blocks WHERE owner = ? AND anonymous = ?", name, anonymous);
   db.run("DELETE FROM users WHERE name = ?", name);
+  drop_replaced_user(db, name);
   db.run("DELETE FROM model_users WHERE user = ?", name);
   drop_derived(db, name);
   if (anonymous && events == 0) return std::nullopt;
+  count_dropped(db, events);
   note_rewrite(db);
+  forget_arrivals(db);
   return events;
 }
 

@@ -25,6 +25,7 @@ struct StoredProfile {
   std::int64_t covered_until = 0;
   std::int64_t covered_events = 0;
   std::vector<std::uint8_t> bytes;
+  std::int64_t retractions = 0;  // a mark of the events that had been taken back when it was made
 };
 
 std::optional<UserRow> read_user(Connection& db, std::string_view user);

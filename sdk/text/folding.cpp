@@ -1,6 +1,7 @@
 #include "text/folding.hpp"
 
 #include <fmt/core.h>
+#include <unicode/locid.h>
 #include <unicode/normalizer2.h>
 #include <unicode/uchar.h>
 #include <unicode/unistr.h>
@@ -14,9 +15,15 @@ namespace {
 
 constexpr UChar32 no_character = -1;
 
-// The Arabic forms are the ones kept, because the Arabic stemmer knows no others.
-UChar32 unified(UChar32 c) {
+// The forms kept are those that the stemmers know.
+UChar32 unified(UChar32 c, DotlessI dotless_i) {
   switch (c) {
+    case U'ı':
+      return dotless_i == DotlessI::merged ? 'i' : c;
+    case 0x0219:  // s and t with a comma below, which are also typed with a cedilla
+      return 0x015F;
+    case 0x021B:
+      return 0x0163;
     case 0x06CC:  // Persian yeh
     case 0x0649:  // alef maksura
       return 0x064A;
@@ -31,6 +38,8 @@ UChar32 unified(UChar32 c) {
       return 0x0647;
     case 0x066B:  // Arabic decimal separator
       return '.';
+    case 0x02BC:
+    case 0x2018:
     case 0x2019:
       return '\'';
     case ' ':     // before or after a Persian affix; NFKC drops the non-joiner that it stands for
@@ -47,9 +56,10 @@ UChar32 unified(UChar32 c) {
 
 }  // namespace
 
-std::string fold(std::string_view word) {
+std::string fold(std::string_view word, DotlessI dotless_i) {
   std::string folded;
-  if (std::ranges::all_of(word, [](unsigned char c) { return c < 0x80; })) {
+  const bool turkish = dotless_i == DotlessI::distinct;
+  if (!turkish && std::ranges::all_of(word, [](unsigned char c) { return c < 0x80; })) {
     for (const char c : word) folded += c >= 'A' && c <= 'Z' ? static_cast<char>(c + 32) : c;
     return folded;
   }
@@ -58,11 +68,13 @@ std::string fold(std::string_view word) {
   if (U_FAILURE(status) != 0) {
     throw Error(Code::internal, fmt::format("ICU cannot normalize: {}", u_errorName(status)));
   }
-  const icu::UnicodeString normal =
-      normalizer->normalize(icu::UnicodeString::fromUTF8(word), status);
+  icu::UnicodeString written = icu::UnicodeString::fromUTF8(word);
+  if (turkish) written.toLower(icu::Locale("tr"));
+  const icu::UnicodeString normal = normalizer->normalize(written, status);
   icu::UnicodeString result;
   for (std::int32_t at = 0; at < normal.length(); at = normal.moveIndex32(at, 1)) {
-    if (const UChar32 c = unified(normal.char32At(at)); c != no_character) result.append(c);
+    const UChar32 c = unified(normal.char32At(at), dotless_i);
+    if (c != no_character) result.append(c);
   }
   return result.toUTF8String(folded);
 }

@@ -1,7 +1,6 @@
 #include <algorithm>
-#include <charconv>
-#include <cstdint>
 
+#include "text/ascii.hpp"
 #include "text/terms.hpp"
 #include "text/words.hpp"
 
@@ -28,26 +27,15 @@ std::string_view without_file_words(std::string_view path) {
   return stem == "index" || stem == "default" ? path.substr(0, name) : path;
 }
 
-std::string percent_decoded(std::string_view path) {
-  std::string decoded;
-  for (std::size_t at = 0; at < path.size(); ++at) {
-    const char* digits = path.data() + at + 1;
-    std::uint8_t byte = 0;
-    const bool escaped = path[at] == '%' && at + 2 < path.size() &&
-                         std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
-    decoded += escaped ? static_cast<char>(byte) : path[at];
-    if (escaped) at += 2;
-  }
-  return decoded;
-}
-
 }  // namespace
 
 std::string path_words(std::string_view item) {
   const std::string_view path = path_of_url(item);
   if (path.empty()) return {};
+  std::string decoded;
+  append_percent_decoded(decoded, without_file_words(path));
   std::string words;
-  for_each_word(percent_decoded(without_file_words(path)), [&](std::string_view word) {
+  for_each_word(decoded, [&](std::string_view word) {
     if (!words.empty()) words += ' ';
     words += word;
   });

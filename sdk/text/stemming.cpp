@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 #include <libstemmer.h>
+#include <unicode/locid.h>
+#include <unicode/uchar.h>
 #include <unicode/uloc.h>
 
 #include <algorithm>
@@ -24,9 +26,16 @@ UScriptCode script_of_language(const std::string& language) {
                             language));
   }
   UErrorCode status = U_ZERO_ERROR;
-  UScriptCode script = USCRIPT_INVALID_CODE;
-  uscript_getCode(language.c_str(), &script, 1, &status);
-  return script;
+  // uscript_getCode would take "yi", Yiddish, for the name of the Yi script.
+  icu::Locale locale(language.c_str());
+  locale.addLikelySubtags(status);
+  return static_cast<UScriptCode>(u_getPropertyValueEnum(UCHAR_SCRIPT, locale.getScript()));
+}
+
+// Snowball has one stemmer for each of these families.
+const char* stemmer_name(const std::string& language) {
+  if (language == "nb" || language == "nn") return "no";
+  return language == "hr" || language == "bs" ? "sr" : language.c_str();
 }
 
 UScriptCode script_of_word(std::string_view word) {
@@ -42,9 +51,8 @@ void Stemmers::Delete::operator()(sb_stemmer* stemmer) const { sb_stemmer_delete
 Stemmers::Stemmers(const std::string& language) {
   if (language == "none") return;
   if (!language.empty()) {
-    // Snowball has one stemmer for both written forms of Norwegian.
-    const bool norwegian = language == "nb" || language == "nn";
-    choose(script_of_language(language), norwegian ? "no" : language.c_str());
+    choose(script_of_language(language), stemmer_name(language));
+    if (language == "sr") choose(USCRIPT_LATIN, "sr");  // it is written in two scripts
   }
   // The Arabic script has no default: Arabic's stemmer would maim Persian and Urdu.
   choose(USCRIPT_LATIN, "en");

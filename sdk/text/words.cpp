@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "error/error.hpp"
+#include "text/ascii.hpp"
 
 namespace footpath::text {
 namespace {
@@ -17,11 +18,8 @@ namespace {
 // Bounds the work that ICU's dictionaries do on text that has no spaces.
 constexpr std::size_t max_run_bytes = 16 << 10;
 
-constexpr bool is_wide(char c) { return static_cast<unsigned char>(c) >= 0x80; }
-constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
-constexpr bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
 constexpr bool is_inside_character(char c) { return (static_cast<unsigned char>(c) >> 6U) == 2; }
-constexpr bool starts_run(char c) { return is_letter(c) || is_digit(c) || is_wide(c); }
+constexpr bool starts_run(char c) { return is_letter(c) || is_digit(c) || is_beyond_ascii(c); }
 
 // Text up to the next ASCII separator. One that is all ASCII is a word, and needs no ICU.
 struct Run {
@@ -34,8 +32,8 @@ bool joins_neighbours(std::string_view text, std::size_t at) {
   if (at + 1 == text.size()) return false;
   const char before = text[at - 1];
   const char after = text[at + 1];
-  if (text[at] == '\'') return !is_digit(before) && (is_letter(after) || is_wide(after));
-  return text[at] == '.' && !is_letter(before) && (is_digit(after) || is_wide(after));
+  if (text[at] == '\'') return !is_digit(before) && (is_letter(after) || is_beyond_ascii(after));
+  return text[at] == '.' && !is_letter(before) && (is_digit(after) || is_beyond_ascii(after));
 }
 
 Run run_from(std::string_view text, std::size_t start) {
@@ -43,8 +41,8 @@ Run run_from(std::string_view text, std::size_t start) {
   for (; run.end < text.size(); ++run.end) {
     const char c = text[run.end];
     if (!starts_run(c) && !joins_neighbours(text, run.end)) break;
-    if (run.end - start >= max_run_bytes && is_wide(c) && !is_inside_character(c)) break;
-    run.wide = run.wide || is_wide(c);
+    if (run.end - start >= max_run_bytes && is_beyond_ascii(c) && !is_inside_character(c)) break;
+    run.wide = run.wide || is_beyond_ascii(c);
   }
   return run;
 }

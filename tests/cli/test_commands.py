@@ -23,7 +23,8 @@ class Import(CommandTest):
 
     def test_the_summary_says_what_was_skipped_and_where(self):
         done = self.footpath("import", "db", self.write("site.log", self.LOG))
-        self.assertIn("Imported 2 events from 5 lines (Combined).\nSkipped 3 lines:", done.stdout)
+        self.assertIn("Imported 2 events from 5 lines (Combined).", done.stdout)
+        self.assertIn("Skipped 3 lines:", done.stdout)
         for reason in ["asset", "malformed", "robot"]:
             self.assertIn(f"  1  {reason}", done.stdout)
         self.assertIn("site.log, line 3: ", done.stdout)
@@ -58,9 +59,17 @@ class Import(CommandTest):
         self.assertEqual(self.json("stats", "db")["items"], 2)
         self.assertIn("gardener", self.footpath("export", "db", "--user", "ann").stdout)
 
-    def test_observe_reads_a_time_with_an_offset(self):
-        self.footpath("observe", "db", "--user", "u", "a", "--time", "2024-03-05T10:00:07.25+03:30")
-        self.assertRegex(self.exported()[0]["time"], r"^2024-03-05T06:30:07\.250?Z$")
+    def test_observe_reads_iso_times_with_and_without_offsets(self):
+        times = {
+            "2024-03-05": "2024-03-05T00:00:00Z",
+            "2024-03-05T10:00:07.25+03:30": "2024-03-05T06:30:07.250Z",
+            "2024-03-05 10:00": "2024-03-05T10:00:00Z",
+            "2024-03-05T10:00:00.123999999Z": "2024-03-05T10:00:00.123Z",
+            "2024-03-05 10:00:00 -0100": "2024-03-05T11:00:00Z",
+        }
+        for time in times:
+            self.footpath("observe", "db", "--user", "u", "a", "--time", time)
+        self.assertEqual([event["time"] for event in self.exported()], list(times.values()))
 
     def test_ids_that_look_like_flags_or_lists_stay_as_typed(self):
         self.footpath("observe", "db", "--user", "[x,y]", "[a,b]", "-5", "--", "--json")
@@ -79,6 +88,9 @@ class Import(CommandTest):
             )
         changed = self.json("settings", "db", "--event-weights", "like = 4, cart = 2")
         self.assertEqual(changed["event_weights"], {"like": "4", "cart": "2"})
+        entries = ["--set", "event_weights=share=6", "--set", "event_weights=cart=7"]
+        changed = self.json("settings", "db", *entries)
+        self.assertEqual(changed["event_weights"], {"like": "4", "cart": "7", "share": "6"})
 
     def test_an_id_that_a_warning_quoted_is_forgotten_too(self):
         done = self.footpath("import", "db", "-", stdin="user,item\n90210.0,a\n")
@@ -120,7 +132,7 @@ class Shop(CommandTest):
 
     def test_fallback_can_be_turned_off(self):
         self.footpath("train", "db", "--model", "pino")
-        self.assertIn("popular, to fill", self.footpath("recommend", "db", "--session", "?").stdout)
+        self.assertIn("merely popular", self.footpath("recommend", "db", "--session", "?").stderr)
         self.assertEqual(self.recommend("--session", "?", "--no-fallback"), [])
 
     def test_hidden_and_deleted_items_are_not_served(self):
@@ -190,7 +202,7 @@ class Shop(CommandTest):
 
     def test_a_name_like_no_other_gets_the_choices(self):
         done = self.footpath("train", "db", "--model", "xyzzy", status=1)
-        self.assertRegex(done.stderr, "the choices are auto, .*pino")
+        self.assertRegex(done.stderr, "the choices are .*auto, .*pino")
         self.assertRegex(
             self.footpath("clusters", "db", status=1).stderr, "train one that does: .*kmeans"
         )

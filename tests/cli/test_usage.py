@@ -19,7 +19,7 @@ class Help(CommandTest):
         return re.findall(r"^  ([a-z-]+(?: check)?)  +[A-Z]", overview, re.MULTILINE)
 
     def test_every_command_is_in_the_manual(self):
-        manual = (ROOT / "docs" / "command.md").read_text()
+        manual = (ROOT / "docs" / "reference" / "command.md").read_text()
         self.assertGreater(len(self.commands()), 20)
         for command in self.commands():
             self.assertIn(f"| `{command} ", manual)
@@ -70,7 +70,8 @@ class Statuses(CommandTest):
                 self.assertEqual(done.stdout, "")
 
     def test_only_commands_that_store_something_create_a_database(self):
-        for line in ["stats", "train", "recommend", "export", "models", "settings", "hide a"]:
+        commands = ["stats", "train", "recommend", "export", "imports", "models", "settings"]
+        for line in [*commands, "hide a", "imports --undo 1"]:
             command, *rest = line.split()
             self.assertIn("typo.db", self.footpath(command, "typo.db", *rest, status=1).stderr)
         self.assertEqual(self.files(), [])

@@ -38,6 +38,8 @@ struct Fault {
 };
 
 constexpr auto faults = std::to_array<Fault>({
+    {"typo", "ordinary data", R"("fualt", which it does not declare; did you mean "fault"?)"},
+    {"needs no vectors", "ordinary data", "it has vectors"},
     {"needs data", "empty data", "no data"},
     {"needs two", "one session", "one session"},
     {"needs times", "no times or users", "no times"},
@@ -65,6 +67,16 @@ constexpr auto faults = std::to_array<Fault>({
     {"unlisted", "groups", "not listed"},
     {"profile", "profiles", "other scores"},
     {"nameless", "profiles", "a class lacks"},
+    {"fitted items", "tail", "that item is new"},
+    {"live ties", "tail", "order of item number"},
+    {"live prefix", "stable prefixes with a tail", "start of the whole list"},
+    {"amnesia", "saved tail", "gave other answers"},
+    {"unsaved", "saved tail", "learned otherwise"},
+    {"sticky", "restarted tail", "answers of the fit"},
+    {"spoilt", "damaged tail", "after a damaged tail"},
+    {"hurried", "hurried events", "its window is 0"},
+    {"needs a fit", "standing alone", "offered nothing"},
+    {"hoard", "tail size", "still grows"},
     {"gaps", "cluster labels", "without gaps"},
     {"needs rows", "clustering few, equal or empty rows", "no rows"},
     {"deaf clusterer", "cancel clustering", "FP_CANCELLED"},
@@ -127,7 +139,8 @@ TEST(CheckCommand, SucceedsOnASoundPluginEvenIfItPrints) {
 TEST(CheckCommand, FailsOnAFaultyPlugin) {
   const Checked checked = run_check("--set fault=ties");
   EXPECT_EQ(checked.status, 1);
-  EXPECT_THAT(checked.failures, testing::ElementsAre(testing::Key("ties")));
+  EXPECT_THAT(checked.failures, testing::ElementsAre(testing::Key("standing alone"),
+                                                     testing::Key("tail"), testing::Key("ties")));
 }
 
 TEST(CheckCommand, ReportsACrashUnderTheCheckThatCausedIt) {
@@ -135,6 +148,8 @@ TEST(CheckCommand, ReportsACrashUnderTheCheckThatCausedIt) {
   EXPECT_EQ(checked.status, 1);
   EXPECT_THAT(checked.failures, has_finding("empty data", "crashed: Segmentation fault"));
   EXPECT_THAT(run_check("--set fault=trusting").failures, has_finding("damaged bytes", "crashed"));
+  EXPECT_THAT(run_check("--set 'fault=trusting tail'").failures,
+              has_finding("damaged tail", "crashed"));
   EXPECT_THAT(run_check("--set fault=exit").failures,
               has_finding("empty data", "ended the process"));
 }
@@ -151,6 +166,9 @@ TEST(CheckCommand, ReportsTheFaultsOfAnEntry) {
   EXPECT_THAT(run_check("", "no recommender").failures,
               has_finding("offers", "without recommender/1"));
   EXPECT_THAT(run_check("", "no help").failures, has_finding("settings", "no help"));
+  EXPECT_THAT(
+      run_check("", "bad try").failures,
+      has_finding("loading", R"("try" of faulty setting "k" must be a whole number up to 5)"));
 }
 
 }  // namespace

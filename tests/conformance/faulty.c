@@ -22,6 +22,9 @@ typedef struct model {
   table counts;
   fp_clue clues[MOST_ITEMS];
   uint32_t queries;
+  table fitted;
+  uint32_t followed; /* since the tail was started */
+  int is_spoilt;
 } model;
 
 static const model* loaded_last;
@@ -66,6 +69,10 @@ static fp_status fit(const fp_host* host, const fp_view* view, const fp_job* job
   if (has(host, "chatter")) fflush(stdout);
   while (has(host, "hang")) job->progress(job->context, "fitting", 0, 0);
   if (has(host, "needs data") && sessions->count == 0) return fail(error, "no data");
+  if (has(host, "needs no vectors") && view->item_count > 0 &&
+      view->item(view, 0)->vector != NULL) {
+    return fail(error, "it has vectors");
+  }
   if (has(host, "needs two") && sessions->count == 1) return fail(error, "one session");
   if (has(host, "needs times") && sessions->count > 0 && sessions->times[0] < FP_FIRST_TIME) {
     return fail(error, "no times");
@@ -80,6 +87,17 @@ static fp_status fit(const fp_host* host, const fp_view* view, const fp_job* job
   }
   table counts = {.item_count = view->item_count};
   tally(sessions, 1, &counts);
+  if (has(host, "typo")) host->setting_number(host, "fualt");
+  for (uint32_t item = 0; item < view->item_count && has(host, "short vector"); ++item) {
+    const fp_item* content = view->item(view, item);
+    if (content->vector == NULL) continue;
+    float* numbers = malloc(content->vector_size * sizeof *numbers);
+    content->vector(content, numbers, error);
+    /* Only a sanitizer sees this, since the allocator rounds up. */
+    const volatile float past_the_end = numbers[content->vector_size];
+    (void)past_the_end;
+    free(numbers);
+  }
   if (has(host, "threads")) counts.views[MOST_ITEMS - 1] = host->thread_count - 1;
   if (has(host, "unsteady")) counts.views[MOST_ITEMS - 1] = ++fits;
   return write_table(job, &counts);
@@ -94,7 +112,7 @@ static fp_status load(const fp_host* host, fp_bytes bytes, void** out, fp_error*
   model* self = calloc(1, sizeof *self);
   if (self == NULL) return fail(error, "out of memory");
   self->host = host;
-  self->counts = counts;
+  self->counts = self->fitted = counts;
   for (uint32_t item = 0; item < counts.item_count; ++item) {
     const float signal = (float)counts.views[item] * (has(host, "signal") ? 2.0F : 1.0F);
     self->clues[item] = (fp_clue){item, FP_NONE, {signal}};
@@ -136,11 +154,12 @@ static fp_status recommend(const void* opaque, const fp_query* query, fp_hits* h
     taken[item] = !masks_late && !masks_never && !((query->allowed[item / 64] >> (item % 64)) & 1);
   }
   float scale = has(host, "prefix") ? (float)hits->capacity : 1;
+  if (has(host, "live prefix") && self->followed > 0) scale = (float)hits->capacity;
   if (has(host, "profile") && query->profile.size > 0) scale = 2;
   if (has(host, "stateful")) scale = (float)__sync_add_and_fetch(&((model*)opaque)->queries, 1);
   const uint32_t stride = has(host, "stride") ? sizeof(fp_hit) : hits->stride;
   const uint32_t room = hits->capacity == 0 && has(host, "overrun") ? 1 : hits->capacity;
-  const int last_of_ties = has(host, "ties");
+  const int last_of_ties = has(host, "ties") || (has(host, "live ties") && self->followed > 0);
   hits->count = 0;
   for (uint32_t round = 0; round < room; ++round) {
     const uint32_t item = best_item(counts, taken, last_of_ties);
@@ -232,6 +251,44 @@ static fp_status put_item(void* opaque, uint32_t item, const fp_item* content, f
   return FP_OK;
 }
 
+static fp_status start(void* opaque, uint32_t fitted_count, uint32_t item_count, fp_bytes saved,
+                       fp_error* error) {
+  model* self = opaque;
+  table counts = has(self->host, "sticky") ? self->counts : self->fitted;
+  (void)fitted_count, (void)item_count;
+  if (saved.size > 0 && !has(self->host, "amnesia") && !read_table(saved, &counts)) {
+    if (has(self->host, "trusting tail")) abort();
+    self->is_spoilt = has(self->host, "spoilt");
+    return fail(error, "the tail is damaged");
+  }
+  if (!self->is_spoilt) memcpy(self->counts.views, counts.views, sizeof counts.views);
+  self->followed = 0;
+  return FP_OK;
+}
+
+static fp_status follow(void* opaque, const fp_event* event, fp_error* error) {
+  model* self = opaque;
+  const fp_host* host = self->host;
+  if (event->item >= (has(host, "fitted items") ? self->fitted.item_count : MOST_ITEMS)) {
+    return fail(error, "that item is new");
+  }
+  if (has(host, "hurried") && (event->flags & FP_EVENT_HURRIED)) return FP_OK;
+  if (has(host, "needs a fit") && self->fitted.item_count == 0) return FP_OK;
+  ++self->followed;
+  self->counts.views[event->item] += has(host, "unsaved") ? self->followed : 1;
+  return FP_OK;
+}
+
+static fp_status save(const void* opaque, fp_writer saved, fp_error* error) {
+  const model* self = opaque;
+  (void)error;
+  saved.write(saved.context, &self->counts, sizeof self->counts);
+  for (uint32_t at = has(self->host, "hoard") ? self->followed : 0; at > 0; --at) {
+    saved.write(saved.context, &at, sizeof at);
+  }
+  return FP_OK;
+}
+
 static fp_status list(const void* opaque, fp_group_sink sink, void* context, fp_writer quality,
                       fp_error* error) {
   static const uint32_t members[] = {0, 1};
@@ -276,12 +333,19 @@ const fp_plugin* footpath_plugin_entry(void) {
   static const fp_catalogue catalogue = {sizeof catalogue, put_item};
   static const fp_groups groups = {sizeof groups, FP_GROUPS_OF_ITEMS, list, NULL};
   static const fp_profiler profiler = {sizeof profiler, fold, describe};
+  static const fp_tail tail = {sizeof tail, FP_TAIL_STANDS_ALONE, 0, start, follow, save};
   static const fp_clusterer clusterer = {sizeof clusterer, cluster};
-  static const fp_offer offers[] = {{FP_RECOMMENDER, &recommender}, {FP_UPDATER, &updater},
-                                    {FP_SHARDER, &sharder},         {FP_EXPLAINER, &explainer},
-                                    {FP_SIGNALS, &signals},         {FP_CATALOGUE, &catalogue},
-                                    {FP_GROUPS, &groups},           {FP_PROFILER, &profiler},
-                                    {FP_CLUSTERER, &clusterer},     {NULL, NULL}};
+  static const fp_offer offers[] = {{FP_RECOMMENDER, &recommender},
+                                    {FP_UPDATER, &updater},
+                                    {FP_SHARDER, &sharder},
+                                    {FP_EXPLAINER, &explainer},
+                                    {FP_SIGNALS, &signals},
+                                    {FP_CATALOGUE, &catalogue},
+                                    {FP_GROUPS, &groups},
+                                    {FP_PROFILER, &profiler},
+                                    {FP_CLUSTERER, &clusterer},
+                                    {FP_TAIL, &tail},
+                                    {NULL, NULL}};
   static fp_plugin plugin = {
       sizeof plugin,
       FP_ABI_VERSION,
@@ -295,6 +359,10 @@ const fp_plugin* footpath_plugin_entry(void) {
   if (strcmp(fault, "crash") == 0) abort();
   if (strcmp(fault, "future") == 0) plugin.abi_version += 1;
   if (strcmp(fault, "no recommender") == 0) plugin.offers += 1;
+  if (strcmp(fault, "bad try") == 0) {
+    plugin.settings =
+        "[{\"name\": \"k\", \"type\": \"integer\", \"default\": 1, \"max\": 5, \"try\": [2, 9]}]";
+  }
   if (strcmp(fault, "no help") == 0) {
     plugin.settings = "[{\"name\": \"fault\", \"type\": \"text\", \"default\": \"\"}]";
   }

@@ -21,8 +21,8 @@ void expect_to_pass(const std::string& plugin, const Json& settings = Json::obje
   EXPECT_EQ(report.at("plugin"), plugin);
   for (const Json& check : report.at("checks")) {
     EXPECT_EQ(check.at("passed"), true) << plugin << " " << settings << ": " << check;
-    // Here a remark means that the plugin answered nothing.
-    if (check.at("name") == "ordinary data" && settings.empty()) {
+    // Here a remark means that the plugin answered nothing, or learned nothing.
+    if ((check.at("name") == "ordinary data" || check.at("name") == "tail") && settings.empty()) {
       EXPECT_EQ(check.at("message"), "") << plugin;
     }
   }

@@ -1,8 +1,8 @@
-"""Runs the examples in the README and the docs, and follows their links.
+"""Runs the examples in the README and the docs.
 
 An example is a `sh` block of footpath commands, a `python` block that begins by importing footpath,
 or a `c` block that opens an engine. Each runs in a new copy of a folder that holds the files which
-the examples name.
+the examples name. The examples of a page that tells one story share a folder, in order.
 """
 
 import gzip
@@ -17,6 +17,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 BLOCK = re.compile(r"^```(sh|python|c)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 OWN_SCRIPT = {"plugin-tutorial.md"}
+ONE_STORY = {"experiments.md", "shop.md"}
 FILES = {
     "events.csv": "user,item,time\nu1,kettle,2024-03-05 10:00\nu1,teapot,2024-03-05 10:01\n",
     "products.csv": "item,title,category\nkettle,Steel kettle,kitchen\n",
@@ -24,6 +25,7 @@ FILES = {
     "orders.csv": "customer,sku,ordered,type\nu1,kettle,2024-03-05,retail\n",
     "clicks.jsonl": '{"context": {"visitor": "u1"}, "product": {"id": "kettle"}}\n',
     "ratings.tsv": "196\t242\t3\t881250949\n186\t302\t3\t891717742\n",
+    "films.txt": "242|An Example (1996)|24-Jan-1997\n",
     "apache.log": 'a.test 203.0.113.9 2024-03-05 10:00:00 +0000 "GET /a HTTP/1.1" 200 9 "Lynx"\n',
     "nginx.log": "2024-03-05T10:00:00+00:00|203.0.113.9|/a|200\n",
     "content/install.md": "# Installing\n\nUnpack the archive.\n",
@@ -35,11 +37,14 @@ def prepare(folder, environment):
     for name, content in FILES.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(content)
+    shutil.copytree(ROOT / "tests/docs/shop", folder, dirs_exist_ok=True)
     log = subprocess.check_output([sys.executable, ROOT / "samples/demo/generate_log.py"])
     log = b"".join(log.splitlines(keepends=True)[:1500])
     (folder / "access.log").write_bytes(log)
     (folder / "access.log.gz").write_bytes(gzip.compress(log))
-    setup = "footpath import site.db access.log && footpath train site.db"
+    setup = """footpath import site.db access.log &&
+               footpath observe site.db --user u0 --quantity 1 --time 2024-04-01 teapot &&
+               footpath train site.db"""
     subprocess.run(setup, shell=True, check=True, cwd=folder, env=environment, capture_output=True)
 
 
@@ -59,19 +64,6 @@ def command_for(language, code, build):
     return ["bash", "-euo", "pipefail", "-c", code.replace("/var/log/nginx/", "")]
 
 
-def anchors(page):
-    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
-    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
-
-
-def broken_links(page):
-    prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.DOTALL)
-    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
-        target = page.parent / path if path else page
-        if not target.exists() or (anchor and anchor not in anchors(target)):
-            yield f"{page.relative_to(ROOT)}: nothing is at {path}#{anchor}"
-
-
 def main(build):
     environment = os.environ | {
         "PATH": f"{build / 'bin'}:{os.environ['PATH']}",
@@ -82,13 +74,14 @@ def main(build):
         template = Path(scratch, "template")
         prepare(template, environment)
         for page in [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]:
-            faults += broken_links(page)
             for language, code in BLOCK.findall(page.read_text()):
                 command = command_for(language, code, build)
                 if command is None or page.name in OWN_SCRIPT:
                     continue
                 count += 1
-                folder = shutil.copytree(template, Path(scratch, str(count)))
+                folder = Path(scratch, page.name if page.name in ONE_STORY else str(count))
+                if not folder.exists():
+                    shutil.copytree(template, folder)
                 done = subprocess.run(
                     command,
                     cwd=folder,

@@ -96,8 +96,8 @@ TEST_F(Agreement, NextItemScoresAreThoseOfServingTheTrainingSessions) {
   const Visits visits = test::random_visits(203);
   test::observe(engine, visits);
   expect_agreement(
-      visits, {}, {"popular", "pino", "markov", "transitions", "interest", "auto"},
-      [](const Names& items) {
+      visits, {{"protocol", "next"}},
+      {"popular", "pino", "markov", "transitions", "interest", "auto"}, [](const Names& items) {
         std::vector<Case> cases;
         for (std::size_t at = 1; at < items.size(); ++at) {
           cases.push_back(
@@ -177,6 +177,31 @@ TEST_F(Agreement, WithHistoryScoresAreThoseOfAskingAsTheUser) {
                                            {"fallback", false},
                                            {"history", true}}),
                    item_count);
+}
+
+// Each visit has its own hour, so the order of time is that of the list.
+TEST_F(Agreement, ReplayScoresAreThoseOfAskingAndThenObserving) {
+  const Visits visits = test::random_visits(200);
+  test::observe(engine, visits);
+  std::vector<footpath_event> events = test::events_of(visits);
+  const std::size_t cut = events.size() * 4 / 5;
+  for (const std::string model : {"trending", "popular", "transitions", "markov", "auto"}) {
+    const test::Engine served(folder / (model + ".db"));
+    test::check(footpath_observe(served.get(), events.data(), cut));
+    served.train(model);
+    Scorer scorer;
+    std::map<std::string, std::set<std::string>> seen;
+    std::set<std::string> items;
+    for (std::size_t at = 0; at < events.size(); ++at) {
+      items.insert(events[at].item);
+      const bool is_new = seen[events[at].user].insert(events[at].item).second;
+      if (at < cut) continue;
+      const Case asked{{{"user", events[at].user}, {"model", model}, {"k", 10}}, {events[at].item}};
+      if (is_new) scorer.add(asked, served.recommend(asked.query));
+      served.observe(events[at]);
+    }
+    scorer.expect_in(test::evaluate(engine, {{"models", {model}}}), items.size());
+  }
 }
 
 }  // namespace

@@ -38,8 +38,8 @@ TEST(WorkedExample, PopularItemsScoreAsByHand) {
                          {"2", {"a", "b"}, 1},
                          {"3", {"a"}, 2},
                          {"4", {"a", "b", "c", "x"}, 3}});
-  const Json report =
-      test::evaluate(engine, {{"models", {"popular"}}, {"test_share", 0.25}, {"k", 3}});
+  const Json report = test::evaluate(
+      engine, {{"models", {"popular"}}, {"protocol", "next"}, {"test_share", 0.25}, {"k", 3}});
   const Json& model = report.at("models").at(0);
   EXPECT_EQ(report.at("training_sessions"), 3);
   EXPECT_DOUBLE_EQ(model.at("mrr"), (1.0 / 2 + 1.0 / 3) / 3);
@@ -82,7 +82,7 @@ TEST_F(Evaluation, SweepsEveryCombinationOverTheModelsThatHaveTheSettings) {
                               {"sweep", {{"max_dist", {2, 20}}, {"rank", "mean, total"}}}}));
   EXPECT_EQ(names_in(swept),
             (Names{"popular", "pino:max_dist=2,rank=mean", "pino:max_dist=2,rank=total",
-                   "pino:max_dist=20,rank=mean", "pino:max_dist=20,rank=total"}));
+                   "pino:max_dist=20,rank=mean", "pino:max_dist=20,rank=total", "trending"}));
   const Json& models = swept.at("models");
   EXPECT_NE(models.at(1).at("mrr"), models.at(3).at("mrr"));
   for (const Json& options :
@@ -125,7 +125,8 @@ TEST_F(Evaluation, FoldsAskAboutEverySessionOnceAndFollowTheSeed) {
 }
 
 TEST_F(Evaluation, AsksASampleOfWholeSessionsPastTheLimit) {
-  const Json report = test::evaluate(engine, {{"models", {"popular"}}, {"max_queries", 30}});
+  const Json report =
+      test::evaluate(engine, {{"models", {"popular"}}, {"protocol", "next"}, {"max_queries", 30}});
   EXPECT_EQ(report.at("sampled"), true);
   EXPECT_GE(report.at("queries"), 30);
   EXPECT_LT(report.at("queries"), 30 + 7);
@@ -133,8 +134,11 @@ TEST_F(Evaluation, AsksASampleOfWholeSessionsPastTheLimit) {
 
 TEST_F(Evaluation, AsksAThousandQueriesAtMostOfOneSession) {
   test::observe(engine, {{"robot", Names(3000, "/page/1"), 500}});
-  EXPECT_EQ(test::evaluate(engine, {{"models", {"popular"}}, {"test_share", 0.001}}).at("queries"),
-            1000);
+  for (Json options : {Json{{"protocol", "next"}, {"test_share", 0.001}},
+                       Json{{"protocol", "replay"}, {"test_share", 0.5}, {"seen", "keep"}}}) {
+    options["models"] = {"popular"};
+    EXPECT_EQ(test::evaluate(engine, options).at("queries"), 1000);
+  }
 }
 
 TEST_F(Evaluation, NamesTheCauseOfWrongOptions) {
@@ -149,6 +153,7 @@ TEST_F(Evaluation, NamesTheCauseOfWrongOptions) {
   EXPECT_THAT(refusal({{"models", {"pino"}}, {"sweep", {{"max_dist", std::vector(1001, 3)}}}}),
               HasSubstr("more than 1000"));
   EXPECT_THAT(refusal({{"folds", 5}, {"test_share", 0.5}}), HasSubstr("only the one"));
+  EXPECT_THAT(refusal({{"protocol", "replay"}, {"folds", 5}}), HasSubstr(R"(use "next")"));
   EXPECT_THAT(refusal({{"folds", 5}, {"split", "time"}}), HasSubstr("only the one"));
 }
 
@@ -159,11 +164,12 @@ TEST(TooFewSessions, AreRefusedWithWhatTheProtocolNeeds) {
     return test::failure_of([&] { test::evaluate(engine, options); });
   };
   EXPECT_THAT(refusal({}), HasSubstr("(0 usable)"));
+  EXPECT_THAT(refusal({{"protocol", "replay"}}), HasSubstr("views with times"));
   test::observe(engine, {{"1", {"a", "b"}, 0}});
-  EXPECT_THAT(refusal({}), HasSubstr("one to fit on"));
+  EXPECT_THAT(refusal({{"protocol", "next"}}), HasSubstr("one to fit on"));
   EXPECT_THAT(refusal({{"folds", 2}}), HasSubstr("one to fit on"));
   test::observe(engine, {{"2", {"a"}, 1}});
-  EXPECT_THAT(refusal({}), HasSubstr("two views or more"));
+  EXPECT_THAT(refusal({{"protocol", "next"}}), HasSubstr("two views or more"));
   EXPECT_THAT(refusal({{"protocol", "halves"}}), HasSubstr("four different items"));
 }
 
@@ -187,8 +193,9 @@ TEST_F(Evaluation, TheCommandPrintsATableWithTheBestModelFirst) {
   ASSERT_EQ(std::system(line.c_str()), 0);  // NOLINT(bugprone-command-processor)
   EXPECT_THAT(
       test::read_file(folder / "out"),
-      testing::ContainsRegex("first 160 of 200 sessions.*3 items each.*model +MRR +hit rate.*"
+      testing::ContainsRegex("first [0-9]+ of [0-9]+ views.*3 items each.*model +MRR +hit rate.*"
                              "markov:combine=sum +0[.][0-9]{3} ±0[.][0-9]{3}.*popular"));
+  EXPECT_THAT(test::read_file(folder / "out"), HasSubstr("trending (yardstick)"));
 }
 
 }  // namespace

@@ -16,6 +16,7 @@ struct Seen {
   std::string fit;  // all of the view
   Names items;      // their texts, by number
   std::vector<std::vector<Names>> queries;
+  std::vector<Names> known_items;  // at each query
 };
 
 std::vector<Seen> seen_by_spy;
@@ -49,6 +50,8 @@ fp_status spy_on_query(const void*, const fp_query* query, fp_hits*, fp_error*) 
   const fp_sessions& visits = *query->visits;
   EXPECT_EQ(query->profile.size, 0);
   EXPECT_EQ(visits.search_starts, nullptr);
+  seen.known_items.push_back(seen.items);
+  EXPECT_EQ(query->item_count, seen.items.size());
   auto& shown = seen.queries.emplace_back(visits.count);
   for (std::uint32_t visit = 0; visit < visits.count; ++visit) {
     for (auto at = visits.starts[visit]; at < visits.starts[visit + 1]; ++at) {
@@ -58,17 +61,25 @@ fp_status spy_on_query(const void*, const fp_query* query, fp_hits*, fp_error*) 
   return FP_OK;
 }
 
+fp_status spy_on_item(void*, std::uint32_t, const fp_item* content, fp_error*) {
+  seen_by_spy.back().items.emplace_back(content->text);
+  return FP_OK;
+}
+
 // What the spy saw, fit by fit.
 std::vector<Seen> spy_on(const std::string& database, Json options) {
   static const fp_recommender table{
       sizeof table, spy_on_fit, [](const fp_host*, fp_bytes, void**, fp_error*) { return FP_OK; },
       [](void*) {}, spy_on_query};
-  static const std::array<fp_offer, 2> offers{{{FP_RECOMMENDER, &table}}};
+  static const fp_catalogue catalogue{sizeof catalogue, spy_on_item};
+  static const std::array<fp_offer, 3> offers{
+      {{FP_RECOMMENDER, &table}, {FP_CATALOGUE, &catalogue}}};
   static const fp_plugin entry{sizeof entry, FP_ABI_VERSION, "spy", "", nullptr, offers.data()};
   const footpath::Settings opening(test::call(footpath_describe).at("open").dump(), "option");
   footpath::engine::Engine engine(database, opening.with({{"threads", 1}}));
   engine.plugins = footpath::host::Plugins({}, {{&entry, "", footpath::Settings("[]", "setting")}});
   options["models"] = {"spy"};
+  options.emplace("protocol", "next");
   footpath::Progress progress;
   footpath::evaluate::compare_models(engine, footpath::evaluate::default_options().with(options),
                                      progress);
@@ -109,6 +120,19 @@ TEST_F(Secrecy, AQueryHoldsOnlyWhatCameBeforeItsAnswer) {
   EXPECT_EQ(
       spy_on(path, {{"test_share", 0.5}, {"protocol", "last"}, {"history", true}}).at(0).queries,
       (Queries{{Names{"ant", "bee"}, Names{"dog", "cat"}}, {Names{"ant", "bee"}, Names{"bee"}}}));
+}
+
+TEST_F(Secrecy, AReplayShowsAnItemOnlyAfterItsFirstViewThoughItIsDescribed) {
+  engine.put_item({.item = "/scoop", .text = "scoop"});
+  engine.view("ann", {"/ant", "/bee", "/scoop"}, 1'700'000'000'000);
+  engine.view("bob", {"/ant", "/ant", "/scoop"}, 1'700'000'030'000);
+  const Seen seen = spy_on(path, {{"protocol", "replay"}, {"test_share", 0.6}}).at(0);
+  EXPECT_THAT(seen.fit, Not(HasSubstr("bee")));
+  // Bob's second view is followed, but is not new to him.
+  EXPECT_EQ(seen.queries, (std::vector<std::vector<Names>>{
+                              {Names{"ant"}}, {Names{"ant", "bee"}}, {Names{"ant", "ant"}}}));
+  EXPECT_EQ(seen.known_items,
+            (std::vector<Names>{Names{"ant"}, Names{"ant", "bee"}, Names{"ant", "bee", "scoop"}}));
 }
 
 TEST_F(Secrecy, EachSessionIsHeldOutOfExactlyOneFoldAndAHistoryNeverHoldsTheFuture) {

@@ -1,1 +1,1 @@
-add_dependencies(test_evaluate footpath_plugins footpath_cli test_plugin_faulty)
+add_dependencies(test_evaluate footpath_cli test_plugin_faulty)

@@ -37,7 +37,7 @@ inline Visits random_visits(int count) {
 }
 
 // Views are a second apart.
-inline void observe(const Engine& engine, const Visits& visits) {
+inline std::vector<footpath_event> events_of(const Visits& visits) {
   std::vector<footpath_event> events;
   for (const Visit& visit : visits) {
     std::int64_t time = 1'700'000'000'000 + (visit.hour * 3'600'000);
@@ -48,6 +48,11 @@ inline void observe(const Engine& engine, const Visits& visits) {
                         .time = time += 1000});
     }
   }
+  return events;
+}
+
+inline void observe(const Engine& engine, const Visits& visits) {
+  const std::vector<footpath_event> events = events_of(visits);
   check(footpath_observe(engine.get(), events.data(), events.size()));
 }
 

@@ -6,20 +6,20 @@
 #include <string_view>
 
 #include "error/limits.hpp"
-#include "ingest/ascii.hpp"
-#include "ingest/harvester.hpp"
+#include "ingest/events/harvester.hpp"
+#include "text/ascii.hpp"
 
 namespace footpath::fuzz {
 
-inline Settings default_stored() { return {ingest::stored_setting_declarations(), "setting"}; }
+inline Settings default_stored() { return {urls::setting_declarations(), "setting"}; }
 
 inline void check_harvest(const ingest::Harvest& harvest) {
   std::string_view rest = harvest.strings;
   for (const ingest::Harvest::Entry& entry : harvest.entries) {
     std::string_view owner = rest.substr(0, entry.owner_size);
     rest.remove_prefix(entry.owner_size);
-    const std::string_view user = ingest::take_until(owner, '\0');
-    const std::string_view session = ingest::take_until(owner, '\0');
+    const std::string_view user = footpath::take_until(owner, '\0');
+    const std::string_view session = footpath::take_until(owner, '\0');
     bool fit = owner.size() == 1 && is_text(user) && is_text(session) &&
                user.size() + session.size() > 0 && entry.item_size + entry.text_size > 0 &&
                entry.values.time >= min_time && entry.values.time <= max_time;
@@ -35,8 +35,7 @@ inline void check_harvest(const ingest::Harvest& harvest) {
 inline void import_bytes(std::string_view bytes, ingest::Content content, const Settings& stored) {
   static const Settings options = Settings(ingest::import_option_declarations(), "option")
                                       .with_text(R"({"log_start": "1995-08-01"})");
-  static const ingest::SiteRules rules(default_stored().with_text(R"({"visitor_cookie": "id"})"),
-                                       {});
+  static const urls::SiteRules rules(default_stored().with_text(R"({"visitor_cookie": "id"})"), {});
   Progress progress;
   const ingest::ImportJob job{{}, options, stored, rules, 1, progress};
   const ingest::ByteStream stream = [&](char* buffer, std::size_t size) {
@@ -46,7 +45,7 @@ inline void import_bytes(std::string_view bytes, ingest::Content content, const 
   };
   try {
     ingest::Source source({"input", stream, {}}, options);
-    const auto format = ingest::detect_format(source, job, {&content, 1});
+    const auto format = ingest::detect_format(source, job, {&content, 1}, {});
     if (!format || (content != ingest::Content::log && content != ingest::Content::events)) return;
     const ingest::Habits habits = ingest::observe_habits(source, *format, options);
     ingest::Harvester harvester(*format, habits, rules, 0);

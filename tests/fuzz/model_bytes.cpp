@@ -18,13 +18,13 @@ using namespace footpath;
 constexpr std::uint32_t item_count = 12;
 constexpr std::uint32_t user_count = 20;
 
-host::SessionArrays sessions_of(std::uint32_t count) {
-  host::SessionArrays sessions;
+fp::SessionBuilder sessions_of(std::uint32_t count) {
+  fp::SessionBuilder sessions;
   std::int64_t time = 1'700'000'000'000;
   for (std::uint32_t session = 0; session < count; ++session) {
     // Two circles of pages, so that there are groups to find.
     for (std::uint32_t step = 0; step < 4; ++step) {
-      sessions.add_event(session % 2 * 6 + (session / 2 + step) % 6, time += 60'000, 1, 1000);
+      sessions.add({time += 60'000, session % 2 * 6 + (session / 2 + step) % 6, 1, 1000});
     }
     sessions.end_session(session % user_count);
   }
@@ -40,7 +40,7 @@ std::unique_ptr<host::ItemContent> content_of(std::uint32_t item) {
 struct Recommenders {
   Recommenders() {
     for (const host::Plugin& plugin : plugins.all()) {
-      if (plugin.find_table(FP_RECOMMENDER) != nullptr) all.push_back(&plugin);
+      if (plugin.offers(FP_RECOMMENDER)) all.push_back(&plugin);
     }
     if (all.empty()) std::abort();
   }
@@ -56,19 +56,19 @@ const Recommenders& recommenders() {
 }
 
 void use_model(host::Model& model) {
-  host::SessionArrays visits = sessions_of(2);
+  fp::SessionBuilder visits = sessions_of(2);
   // On the heap and no longer than it must be, so that a read past it is seen.
   const std::vector<std::uint64_t> allowed{(1U << item_count) - 1};
   for (const std::uint32_t flags : {0U, FP_QUERY_SIMILAR}) {
     const fp_query query{sizeof query, flags, visits.raw(), item_count, allowed.data(), "solar"};
     std::vector<fp_hit> hits = model.recommend(query, 5);
     static_cast<void>(model.explain(query, hits));
-    if (model.can_assign()) static_cast<void>(model.assign(query));
-    if (model.has_profiles()) static_cast<void>(model.describe(query));
-    if (model.has_profiles()) static_cast<void>(model.fold(query));
+    if (model.loaded().can_assign()) static_cast<void>(model.assign(query));
+    if (model.loaded().keeps_profiles()) static_cast<void>(model.describe(query));
+    if (model.loaded().keeps_profiles()) static_cast<void>(model.fold(query));
   }
   static_cast<void>(model.groups(item_count));
-  if (model.has_catalogue()) model.put_item(item_count, *content_of(0)->raw());
+  if (model.loaded().takes_items()) model.put_item(item_count, *content_of(0)->raw());
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 // JSON queries, through the C API, to a small trained database.
 #include <footpath.h>
 
+#include <array>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
@@ -17,7 +18,8 @@ void require_success(footpath_error* error) {
   std::abort();
 }
 
-// Users u0 to u19 read items a to l, which are in the categories news and sport.
+// Users u0 to u19 read items a to l, which are in the categories news and sport. Most
+// have attributes.
 class Site {
  public:
   Site() {
@@ -28,11 +30,15 @@ class Site {
     for (int number = 0; number < item_count; ++number) {
       const std::string name = item_name(number);
       const char* category = number % 2 == 0 ? "news" : "sport";
+      const std::array<const char*, 3> attributes{
+          R"({"price": 5, "brand": "acme", "stock": true, "tags": ["x", "y"]})",
+          R"({"price": 7.5, "brand": 3, "tags": []})", nullptr};
       const footpath_item item{.size = sizeof item,
                                .item = name.c_str(),
                                .title = number % 3 == 0 ? "solar power" : "wind and water power",
                                .categories = &category,
-                               .category_count = 1};
+                               .category_count = 1,
+                               .attributes = attributes[number % 3]};
       require_success(footpath_put_items(engine_, &item, 1));
     }
     for (int number = 0; number < 100; ++number) {
@@ -44,6 +50,9 @@ class Site {
                                  .time = 1'700'000'000'000 + number * 60'000};
       require_success(footpath_observe(engine_, &event, 1));
     }
+    const footpath_event dislike{
+        .size = sizeof dislike, .user = "u2", .item = "c", .type = "dislike"};
+    require_success(footpath_observe(engine_, &dislike, 1));
     for (const char* options : {"{}", R"({"model": "pino"})", R"({"model": "interest"})"}) {
       char* report = nullptr;
       require_success(footpath_train(engine_, options, nullptr, nullptr, &report));

@@ -47,6 +47,19 @@ TEST(LogCases, GiveTheirExpectedRows) {
   EXPECT_EQ(count, 36);
 }
 
+TEST(LogCases, AreReportedUnderTheirFormatsNames) {
+  for (const auto& [file, name] : {std::pair{"01-common.log", "Common"},
+                                   {"21-syslog-wrapper.log", "Combined"},
+                                   {"23-iis-w3c.log", "W3C"},
+                                   {"25-cloudfront.log", "CloudFront"},
+                                   {"26-aws-alb.log", "AWS load balancer"},
+                                   {"27-caddy-json.log", "JSON log"},
+                                   {"34-events-leading-zeros.csv", "CSV"},
+                                   {"35-events-64-bit-ids.jsonl", "JSON Lines"}}) {
+    EXPECT_EQ(Site().engine.import({cases_folder / file})["files"][0]["format"], name);
+  }
+}
+
 using RealLogs = WithSite;
 
 TEST_F(RealLogs, NasasGivesThePageViewsAndVisitorsOfAPlainReading) {
@@ -69,6 +82,7 @@ TEST_F(RealLogs, ElasticsHasOneMalformedLineAndNoFeedToRecommend) {
   const Json report = engine.import({data_path("elastic-apache/apache_logs.gz")});
   EXPECT_EQ(report["lines"], 10'000);
   EXPECT_THAT(report["files"][0]["malformed_lines"], ElementsAre(8899));
+  engine.configure({{"min_page_visitors", 1}});
   engine.train("popular");
   const Names pages = engine.recommend({{"k", 1000}});
   EXPECT_GT(pages.size(), 100U);

@@ -133,7 +133,7 @@ TEST_F(EventFiles, DoNotLoseTimesThatGoByAnotherName) {
 
 TEST_F(EventFiles, WithoutItemsAreSearchesOnlyIfTheySaySo) {
   const std::string file = "user,time,product,text\nu,1,pan,Heats well\n";
-  EXPECT_THAT(refusal(file), HasSubstr("item=sku"));
+  EXPECT_THAT(refusal(file), HasSubstr("--columns item=product"));
   import(file, {{"columns", "item=product"}});
   import("user,time,query\nu,2,pots\n", {{"columns", "text=query"}});
   import(R"({"user": "u", "time": 3, "type": "search", "text": "lids"})");

@@ -11,6 +11,7 @@ std::string visitor(const Engine& engine, const char* address, const char* agent
 }
 
 Names recommendable(const Engine& engine) {
+  engine.configure({{"min_page_visitors", 1}});
   engine.train("popular");
   Names items = engine.recommend({{"k", 100}});
   std::ranges::sort(items);

@@ -84,10 +84,11 @@ TEST_F(Repeats, TellApartFilesThatShareAHeader) {
   EXPECT_THAT(items(), ElementsAre("a", "b", "c", "a", "d"));
 }
 
-TEST_F(Repeats, WarnOfAFileThatWasEditedInTheMiddle) {
-  import(numbered_log(0, 20));
-  const Json report = import(numbered_log(0, 10) + numbered_log(11, 20));
-  EXPECT_EQ(report["events"], 19);
+TEST_F(Repeats, WarnOfAFileWithoutTimesThatWasEditedInTheMiddle) {
+  const std::string start = "user,item\nu,a\nu,b\nu,c\nu,d\nu,e\nu,f\n";
+  import(start + "u,g\nu,h\n");
+  const Json report = import(start + "u,x\nu,h\n");
+  EXPECT_EQ(report["events"], 8);
   EXPECT_THAT(report["warnings"].dump(), HasSubstr("now count twice"));
 }
 

@@ -108,9 +108,10 @@ class Limits(unittest.TestCase):
             "copied.html": "<p>" + "".join(f"<b id={n}>" for n in range(2000)) + "<p>x" * 3000,
             "deep.html": "<div></span>" * 200_000,
             "links.md": f"[a]: /{'x' * 4000}\n\n{'[a] ' * 4000}",
+            "bare_links.md": "www.a.b(" * 200_000,
             "script.html": f"<script>{'a<b&&c>d;' * 5000}</script><p>Fine",
         }
         for name, text in pages.items():
             (self.folder / name).write_text(text)
         report = self.run_import([], "--pages", self.folder)
-        self.assertEqual((report["items"], report["skipped"]), (1, {"too_large": 3}))
+        self.assertEqual((report["items"], report["skipped"]), (3, {"too_large": 2}))

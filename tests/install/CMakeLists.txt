@@ -1,4 +1,4 @@
-# An application's project, as docs/install.md shows it. tests/scripts/install.sh builds it.
+# An application's project, as docs/guide/install.md shows it. tests/scripts/install.sh builds it.
 cmake_minimum_required(VERSION 3.22)
 project(Application LANGUAGES C)
 

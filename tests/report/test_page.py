@@ -114,7 +114,7 @@ class Library(PageTest):
         answer = self.site.json("recommend", "--session", "/garden/1", "-k", "6")
         self.assertEqual(offered, [hit["item"] for hit in answer["items"]])
         self.assertRegex(
-            words_in("#recommendations li .note")[0], "Came next 60 of 60 times. Chosen by ."
+            words_in("#recommendations li .note")[0], "Came next 60 of 60 times. Found by ."
         )
 
     def test_a_stop_on_the_map_opens_its_recommendations(self):
@@ -149,8 +149,10 @@ class Library(PageTest):
     def test_the_comparison_has_the_figures_of_evaluate(self):
         rows = {name: figures for name, *figures in table_in("#comparison")}
         self.assertEqual(
-            set(rows), {"pagegather", "kmeans", "interest", "markov", "auto", "popular"}
+            set(rows),
+            {"pagegather", "kmeans", "interest", "markov", "auto", "popular", "trending"},
         )
+        self.assertIn("The yardstick is trending", words_in("#comparison")[0])
         model = self.site.json("evaluate", "--model", "pagegather:threshold=0.9")["models"][0]
         shown = map(float, re.findall(r"[\d.]+", rows["pagegather"][0]))
         for figure, wanted in zip(shown, [model["mrr"], *model["intervals"]["mrr"]], strict=True):

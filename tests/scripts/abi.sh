@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Holds both C boundaries to docs/compatibility.md.
+# Holds both C boundaries to docs/reference/compatibility.md.
 #
 #   abi.sh BUILD_FOLDER             check
 #   abi.sh BUILD_FOLDER --renew     after an addition: record it, then check

@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
-# Follows docs/plugin-tutorial.md in an empty folder, against an installed tree alone. A code block
-# under a line that names a file becomes that file, and the shell blocks run in order.
+# Follows docs/guide/plugin-tutorial.md in an empty folder, against an installed tree alone. A code
+# block under a line that names a file becomes that file, and the shell blocks run in order.
 #
 #   plugin_tutorial.sh BUILD_FOLDER
 set -euo pipefail
 unset FOOTPATH_PLUGIN_PATH LD_LIBRARY_PATH
 
-page=$(realpath "$(dirname "$0")/../../docs/plugin-tutorial.md")
+page=$(realpath "$(dirname "$0")/../../docs/guide/plugin-tutorial.md")
 scratch=$(realpath "$(mktemp -d)")
 trap 'rm -rf "$scratch"' EXIT
 cmake --install "$1" --prefix "$scratch/installed" >/dev/null

@@ -42,6 +42,12 @@ expect suggest '["y"]' 'x z'
 "$footpath" train site.db --model suggest --set min_weight=0.3 >/dev/null
 expect suggest '["b"]' 'a c'
 
+echo "Lately, a tail in C"
+cc -std=c99 -O2 -Wall -Wextra -Wpedantic -Werror -shared -fPIC -I"$root/sdk/include" \
+  "$root/samples/plugins/lately/lately.c" -o plugins/lately.so
+"$footpath" plugins check plugins/lately.so
+expect lately '["y"]' 'z x d b a c' # with no training
+
 echo "WebPUM, in Rust"
 command -v cargo >/dev/null || { echo "Skipped: cargo is not installed" >&2 && exit 77; }
 export CARGO_TARGET_DIR=$build/webpum

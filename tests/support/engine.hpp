@@ -89,6 +89,11 @@ class Engine {
                 options.dump().c_str(), nullptr, nullptr);
   }
 
+  [[nodiscard]] Json imports() const { return call(footpath_imports, get()).at("imports"); }
+  Json undo(std::int64_t import) const {
+    return call(footpath_undo_import, get(), import, nullptr, nullptr);
+  }
+
   void observe(footpath_event event) const {
     event.size = sizeof event;
     check(footpath_observe(get(), &event, 1));

@@ -1,4 +1,4 @@
-// A database as any other SQLite program sees it.
+// A database through SQL.
 #pragma once
 
 #include <sqlite3.h>
@@ -7,13 +7,16 @@
 #include <stdexcept>
 #include <string>
 
+#include "store/vfs.hpp"
+
 namespace test {
 
 class Sql {
  public:
-  explicit Sql(const std::string& path) {
+  // Its writes keep the checksums right. With a null `vfs`, it is any other SQLite program.
+  explicit Sql(const std::string& path, const char* vfs = footpath::store::vfs_name()) {
     sqlite3* opened = nullptr;
-    sqlite3_open(path.c_str(), &opened);
+    sqlite3_open_v2(path.c_str(), &opened, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, vfs);
     db_.reset(opened);
   }
 

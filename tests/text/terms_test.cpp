@@ -10,6 +10,7 @@
 
 #include "error/error.hpp"
 #include "error/limits.hpp"
+#include "text/ascii.hpp"
 
 namespace footpath::text {
 namespace {
@@ -80,6 +81,91 @@ TEST(Terms, ALanguageTakesItsOwnScriptAndLeavesTheOthers) {
   EXPECT_THAT(terms("dogs", "fa"), ElementsAre("dog"));
   EXPECT_THAT(terms("dogs", "pl"), ElementsAre("dogs"));  // Snowball has no Polish
   EXPECT_THAT(terms("dogs книгами", "none"), ElementsAre("dogs", "книгами"));
+}
+
+TEST(Terms, AnElidedWordIsLeftOutWithAnyApostrophe) {
+  for (const char* language : {"", "none", "fr", "it", "ca"}) {
+    EXPECT_EQ(terms("l'hôtel L’Hôtel lʼhôtel d‘été jusqu'à qu'il dell'arte Dell’Arte un'idea "
+                    "quest'anno l'FBI d'història s'ha d'aujourd'hui",
+                    language),
+              terms("hôtel hôtel hôtel été à il arte arte idea anno FBI història ha aujourd'hui",
+                    language))
+        << language;
+  }
+  EXPECT_THAT(written("l'Hôtel dell’arte"), ElementsAre("Hôtel", "arte"));
+}
+
+TEST(Terms, ContractionsAndNamesAreNoElisions) {
+  const std::vector<std::string> words{"don't", "John's", "O'Brien", "O'Hara", "o'clock", "DELL'S",
+                                       "all's", "I'm",    "ma'am",   "y'all",  "s'more",  "Xi'an"};
+  for (const std::string& word : words) {
+    EXPECT_THAT(written(word), ElementsAre(word));
+    EXPECT_THAT(terms(word, "none"), ElementsAre(lowered(word)));
+  }
+  EXPECT_EQ(terms("John's"), terms("John"));
+}
+
+TEST(Terms, ATurkishNameMatchesItselfUnderASuffix) {
+  for (const char* language : {"", "tr"}) {
+    EXPECT_EQ(terms("İstanbul'da Ankara’nın İzmir'e Dell'in Türkiye'deki ANKARA'YI", language),
+              terms("istanbul Ankara İzmir Dell Türkiye Ankara", language))
+        << language;
+  }
+}
+
+TEST(Terms, TurkishCapitalsMatchTheirSmallLetters) {
+  for (const char* language : {"", "none", "tr"}) {
+    EXPECT_EQ(terms("Işık IŞIK İzmir İZMİR KAPILAR Intel", language),
+              terms("ışık ışık izmir izmir kapılar intel", language))
+        << language;
+  }
+  EXPECT_EQ(terms("IŞIKLARI KAPILARDAN", "tr"), terms("ışıklar kapılar", "tr"));
+  EXPECT_NE(terms("kır", "tr"), terms("kir", "tr"));
+}
+
+TEST(Terms, RomanianCommasAndCedillasAreOneTerm) {
+  EXPECT_EQ(terms("știință orașul", "ro"), terms("ştiinţă oraş", "ro"));
+}
+
+TEST(Terms, EverySnowballLanguageReachesItsStemmer) {
+  struct Forms {
+    const char* language;
+    const char* one;
+    const char* other;
+  };
+  for (const auto& [language, one, other] : std::vector<Forms>{{"ar", "الكتاب", "كتاب"},
+                                                               {"ca", "muntanyes", "muntanya"},
+                                                               {"da", "bilerne", "bilen"},
+                                                               {"de", "Häusern", "Haus"},
+                                                               {"el", "δρόμος", "δρόμου"},
+                                                               {"en", "running", "run"},
+                                                               {"es", "libros", "libro"},
+                                                               {"eu", "liburuak", "liburuko"},
+                                                               {"fi", "talossa", "talosta"},
+                                                               {"fr", "chevaux", "cheval"},
+                                                               {"ga", "bhfuinneog", "fuinneog"},
+                                                               {"hi", "किताबें", "किताबों"},
+                                                               {"hr", "knjigama", "knjiga"},
+                                                               {"hu", "házban", "ház"},
+                                                               {"hy", "աշակերտները", "աշակերտների"},
+                                                               {"id", "bukunya", "buku"},
+                                                               {"it", "libri", "libro"},
+                                                               {"lt", "knygos", "knyga"},
+                                                               {"nb", "bilene", "bilen"},
+                                                               {"ne", "किताबहरू", "किताब"},
+                                                               {"nl", "boeken", "boek"},
+                                                               {"no", "bilene", "bilen"},
+                                                               {"pt", "livros", "livro"},
+                                                               {"ro", "orașului", "oraș"},
+                                                               {"ru", "книгами", "книга"},
+                                                               {"sr", "knjigama", "knjiga"},
+                                                               {"sr", "књигама", "knjiga"},
+                                                               {"sv", "bilarna", "bilar"},
+                                                               {"ta", "புத்தகங்கள்", "புத்தகம்"},
+                                                               {"tr", "kitaplar", "kitap"},
+                                                               {"yi", "קינדער", "קינד"}}) {
+    EXPECT_EQ(terms(one, language), terms(other, language)) << language;
+  }
 }
 
 TEST(Terms, AnUnknownLanguageIsRefusedByName) {

@@ -42,9 +42,34 @@ TEST_F(Threads, EightMixObservingRecommendingHidingAndTraining) {
   EXPECT_EQ(engine.stats()["events"], 3 + (2 * threads * rounds));
 }
 
+TEST_F(Threads, FourShowAndClickWithoutLosingACount) {
+  constexpr int rounds = 40;
+  engine.view("first", {"a", "b", "c"});
+  call(footpath_start_experiment, engine.get(), "test",
+       R"({"placement": "home", "arms": [{"name": "a"}, {"name": "b"}]})");
+  const auto work = [&](const std::string& user) {
+    for (int round = 0; round < rounds; ++round) {
+      const Json answer =
+          engine.answer({{"user", user}, {"placement", "home"}, {"seen", "keep"}, {"k", 2}});
+      const std::string request = answer["request"];
+      if (round % 4 == 0)
+        engine.observe({.user = user.c_str(),
+                        .item = items_of(answer)[0].c_str(),
+                        .request = request.c_str()});
+    }
+  };
+  std::vector<std::future<void>> workers;
+  for (const char* user : {"u1", "u2", "u3", "u4"})
+    workers.push_back(std::async(std::launch::async, work, user));
+  for (auto& worker : workers) worker.get();
+  const Json home = call(footpath_results, engine.get(), nullptr)["placements"][0];
+  EXPECT_EQ(home["impressions"], 4 * rounds);
+  EXPECT_EQ(home["clicks"], rounds);
+}
+
 TEST_F(Threads, TrainingHoldsUpNeitherQueriesNorEventsAtAnyStep) {
   engine.view("first", {"a", "b"});
-  engine.train("pino");
+  engine.train("neighbours");  // it has no tail, so its answers tell which fit gave them
   for (const char* user : {"second", "third"}) engine.view(user, {"a", "c"});
   // The training waits for each of these calls, so one that waited for the training would hang.
   const auto call_meanwhile = [](void* context, const char*, uint64_t, uint64_t) {
@@ -54,7 +79,8 @@ TEST_F(Threads, TrainingHoldsUpNeitherQueriesNorEventsAtAnyStep) {
     }).get();
     return 0;
   };
-  check(footpath_train(engine.get(), R"({"model": "pino"})", call_meanwhile, &engine, nullptr));
+  check(
+      footpath_train(engine.get(), R"({"model": "neighbours"})", call_meanwhile, &engine, nullptr));
   EXPECT_GT(engine.stats()["events"], 8);
   EXPECT_EQ(engine.recommend({{"user", "live"}, {"k", 1}}), Names{"c"});
 }

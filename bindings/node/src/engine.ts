@@ -1,5 +1,6 @@
 // One method for each function of footpath.h, which has the details.
 import { promisify } from "node:util";
+import { takeHits } from "./answers.js";
 import { FootpathError } from "./errors.js";
 import {
   callForJson,
@@ -10,14 +11,27 @@ import {
   type Pointer,
   start,
   startForJson,
+  startForPointer,
+  startForText,
 } from "./library.js";
 import { type Listeners, linesTo, longCall } from "./long-call.js";
 import { PROGRESS, RESULT, SINK } from "./relay.js";
-import { eventStruct, itemStruct, queryJson, queryStruct } from "./structs.js";
+import {
+  embeddingsJson,
+  eventStruct,
+  experimentJson,
+  hasPlacement,
+  itemStruct,
+  queryJson,
+  queryStruct,
+} from "./structs.js";
 import type {
+  AudienceOptions,
   CountOptions,
+  Embedding,
   Event,
-  Hit,
+  Experiment,
+  Hits,
   Id,
   ImportOptions,
   Item,
@@ -25,12 +39,16 @@ import type {
   MuteOptions,
   OpenOptions,
   Options,
+  PlacedHits,
+  PlacedQuery,
   Query,
   Report,
   ReportOptions,
   Sink,
   Stats,
+  TextsToEmbed,
   TrainOptions,
+  UserScore,
 } from "./types.js";
 import { endToEnd, json, text, texts } from "./values.js";
 
@@ -80,6 +98,11 @@ export class Engine {
     return this.#run((engine) => startForJson(native.stats, engine));
   }
 
+  /** Does what is due, such as a fit. Any number of processes may call it, and often. */
+  async maintain(options: Pick<LongCallOptions, "signal" | "onProgress"> = {}): Promise<Report> {
+    return this.#long("maintain", [PROGRESS, null, RESULT], options);
+  }
+
   /** Copies the database, which may be in use, to a new file. */
   async backup(path: string, options: Pick<LongCallOptions, "signal" | "onProgress"> = {}) {
     await this.#long("backup", [text(path, "path"), PROGRESS, null], options);
@@ -92,10 +115,27 @@ export class Engine {
     return this.#long<Report>("import", values, options);
   }
 
+  /** Lists the imports that can be undone, oldest first. */
+  async imports(): Promise<Report> {
+    return this.#run((engine) => startForJson(native.imports, engine));
+  }
+
+  /** Takes back an import, and what models learned from it. */
+  async undoImport(id: number, options: Pick<LongCallOptions, "signal" | "onProgress"> = {}) {
+    if (!Number.isSafeInteger(id)) throw new TypeError("an import's id must be an integer");
+    return this.#long<Report>("undoImport", [id, PROGRESS, null, RESULT], options);
+  }
+
   /** Stores all the events or none. Once it resolves, the next query reflects them. */
   async observe(events: Event | readonly Event[]): Promise<void> {
     const structs = many(events).map(eventStruct);
     return this.#write(start, native.observe, structs, structs.length);
+  }
+
+  /** The same for JSON lines, with the keys that `export` writes. */
+  async observeJson(lines: string, options: { firstLine?: number } = {}): Promise<Report> {
+    const values = [text(lines, "lines"), json(options)];
+    return this.#write(startForJson<Report>, native.observeJson, ...values);
   }
 
   /** Sends events as JSON lines; with the option `user`, all that is held on that user. */
@@ -128,9 +168,26 @@ export class Engine {
     return this.#write(start, native.putItems, structs, structs.length);
   }
 
-  /** Drops the items' text and categories, and stops serving them. */
+  /** Drops all that describes the items, vectors too, and stops serving them. */
   async deleteItems(items: readonly Id[]): Promise<void> {
     return this.#write(start, native.deleteItems, texts(items, "items"), items.length);
+  }
+
+  /** Removes every item's vector, so that another model's can follow. */
+  async clearVectors(): Promise<Report> {
+    return this.#write(startForJson<Report>, native.clearVectors);
+  }
+
+  /** The next items whose text has yet to be embedded. */
+  async textsToEmbed(
+    options: { model?: string; limit?: number; after?: number } = {},
+  ): Promise<TextsToEmbed> {
+    return this.#write(startForJson<TextsToEmbed>, native.textsToEmbed, json(options));
+  }
+
+  /** Stores a model's vectors of those texts, but for any that have changed since. */
+  async putEmbeddings(model: string, items: readonly Embedding[]): Promise<Report> {
+    return this.#write(startForJson<Report>, native.putEmbeddings, embeddingsJson(model, items));
   }
 
   /** Stores what a user says of themselves, such as occupation and interests. */
@@ -178,7 +235,7 @@ export class Engine {
   }
 
   /** The index in `clusters` of the group that a person belongs to. */
-  segment(query: Pick<Query, "model" | "user" | "session">): number | null {
+  segment(query: Pick<Query, "model" | "user" | "session" | "sessionId">): number | null {
     return callForJson<Report>(native.segment, this.#engine, queryJson(query)).segment;
   }
 
@@ -194,30 +251,56 @@ export class Engine {
     return this.#long("report", values, { ...options, onOutput: linesTo(sink) });
   }
 
+  /** With a placement, the answer is stored as an impression. That is a write, so it is awaited. */
+  recommend(query: PlacedQuery): Promise<PlacedHits>;
   /** What a person should see next, best first. An unknown user or item is no error. */
-  recommend(query: Query = {}): Hit[] {
-    const answer = callForPointer(native.recommend, this.#engine, queryStruct(query));
-    try {
-      return Array.from({ length: native.answerCount(answer) }, (_, at) => ({
-        item: native.answerItem(answer, at),
-        score: native.answerScore(answer, at),
-        why: JSON.parse(native.answerWhy(answer, at)),
-      }));
-    } finally {
-      native.answerFree(answer);
-    }
+  recommend(query?: Query): Hits;
+  recommend(query: Query | PlacedQuery = {}): Hits | Promise<Hits> {
+    if (query.placement !== undefined && query.placement !== null) return this.#show({ ...query });
+    return takeHits(callForPointer(native.recommend, this.#engine, queryStruct(query)), query);
   }
 
   /** Answers a query in JSON text with JSON text, as a web service would pass them on. */
   recommendJson(query: string, defaults?: string): string {
     const both = [text(query, "query"), text(defaults, "defaults")];
+    if (both.some(hasPlacement)) {
+      throw new FootpathError("a query with a placement writes, so it needs recommendJsonAsync");
+    }
     return callForText(native.recommendJson, this.#engine, ...both);
+  }
+
+  /** The same for a query that may have a placement. */
+  async recommendJsonAsync(query: string, defaults?: string): Promise<string> {
+    const both = [text(query, "query"), text(defaults, "defaults")];
+    return this.#write(startForText, native.recommendJson, ...both);
   }
 
   /** Sends one JSON object that maps every item to the hits for a session of that item alone. */
   async recommendAll(sink: Sink, query: Query & LongCallOptions = {}): Promise<void> {
     const listeners = { ...query, onOutput: linesTo(sink) };
     return this.#long("recommendAll", [queryJson(query), SINK, PROGRESS, null], listeners);
+  }
+
+  /** Those most likely to want an item, best first. */
+  async audience(item: Id, options: AudienceOptions = {}): Promise<UserScore[]> {
+    const values = [text(item, "item"), json(options), PROGRESS, null, RESULT];
+    return (await this.#long<Report>("audience", values, options)).users;
+  }
+
+  /** Splits a placement's users among arms. Starting the same experiment again does nothing. */
+  async startExperiment(name: string, experiment: Experiment): Promise<Report> {
+    const values = [text(name, "name"), experimentJson(experiment)];
+    return this.#write(startForJson<Report>, native.startExperiment, ...values);
+  }
+
+  /** Ends an experiment. Its results stay. */
+  async stopExperiment(name: string): Promise<Report> {
+    return this.#write(startForJson<Report>, native.stopExperiment, text(name, "name"));
+  }
+
+  /** Impressions, clicks and conversions by placement, or by arm of an experiment. */
+  async results(options: { experiment?: string } = {}): Promise<Report> {
+    return this.#run((engine) => startForJson(native.results, engine, json(options)));
   }
 
   /** Parcels of what the option `kind` names: "events" (in `parts`), "items" or "ledger". */
@@ -267,6 +350,13 @@ export class Engine {
     } finally {
       this.#running.delete(call);
     }
+  }
+
+  async #show(query: PlacedQuery): Promise<Hits> {
+    return takeHits(
+      await this.#write(startForPointer, native.recommend, queryStruct(query)),
+      query,
+    );
   }
 
   /** A long call sees the writes that were asked for before it. */

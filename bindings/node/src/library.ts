@@ -45,6 +45,11 @@ export const structs = {
     text: "str",
     time: "int64",
     weight: "double",
+    timeText: "str",
+    quantity: "double",
+    rating: "double",
+    hasRating: "uint32",
+    request: "str",
   }),
   item: koffi.struct({
     size: "uint32",
@@ -53,6 +58,11 @@ export const structs = {
     title: "str",
     text: "str",
     categories: list,
+    published: "int64",
+    expires: "int64",
+    attributes: "str",
+    vector: "float *",
+    vectorSize: "size_t",
   }),
   query: koffi.struct({
     size: "uint32",
@@ -69,6 +79,9 @@ export const structs = {
     boostCategories: list,
     boostFactors: "double *",
     maxPerCategory: "uint32",
+    sessionId: "str",
+    halfLife: "double",
+    json: "str",
   }),
 };
 
@@ -95,15 +108,24 @@ export const native = {
   configure: fallible("footpath_configure", pointer, "str", out),
   warnings: fallible("footpath_warnings", pointer, out),
   stats: fallible("footpath_stats", pointer, out),
+  maintain: fallible("footpath_maintain", pointer, progress, pointer, out),
   backup: fallible("footpath_backup", pointer, "str", progress, pointer),
+  restore: fallible("footpath_restore", "str", "str", "str", progress, pointer, out),
+  check: fallible("footpath_check", "str", "str", progress, pointer, out),
   import: fallible("footpath_import", pointer, texts, "size_t", "str", progress, pointer, out),
   observe: fallible("footpath_observe", pointer, koffi.pointer(structs.event), "size_t"),
+  observeJson: fallible("footpath_observe_json", pointer, "str", "str", out),
   export: fallible("footpath_export", pointer, "str", sink, pointer),
+  imports: fallible("footpath_imports", pointer, out),
+  undoImport: fallible("footpath_undo_import", pointer, "int64_t", progress, pointer, out),
   expire: fallible("footpath_expire", pointer, out),
   visitorId: fallible("footpath_visitor_id", pointer, "str", "str", out),
   itemId: fallible("footpath_item_id", pointer, "str", out),
   putItems: fallible("footpath_put_items", pointer, koffi.pointer(structs.item), "size_t"),
   deleteItems: fallible("footpath_delete_items", pointer, texts, "size_t"),
+  clearVectors: fallible("footpath_clear_vectors", pointer, out),
+  textsToEmbed: fallible("footpath_texts_to_embed", pointer, "str", out),
+  putEmbeddings: fallible("footpath_put_embeddings", pointer, "str", out),
   putUser: fallible("footpath_put_user", pointer, "str", "str"),
   mergeUsers: fallible("footpath_merge_users", pointer, "str", "str"),
   forget: fallible("footpath_forget", pointer, texts, "size_t", out),
@@ -145,9 +167,17 @@ export const native = {
   answerItem: library.func("footpath_answer_item", "str", [pointer, "size_t"]),
   answerScore: library.func("footpath_answer_score", "double", [pointer, "size_t"]),
   answerWhy: library.func("footpath_answer_why", "str", [pointer, "size_t"]),
+  answerFields: library.func("footpath_answer_fields", "str", [pointer, "size_t"]),
+  answerEmpty: library.func("footpath_answer_empty", "str", [pointer]),
+  answerRequest: library.func("footpath_answer_request", "str", [pointer]),
+  answerArm: library.func("footpath_answer_arm", "str", [pointer]),
   answerFree: library.func("footpath_answer_free", "void", [pointer]),
   recommendJson: fallible("footpath_recommend_json", pointer, "str", "str", out),
   recommendAll: fallible("footpath_recommend_all", pointer, "str", sink, progress, pointer),
+  audience: fallible("footpath_audience", pointer, "str", "str", progress, pointer, out),
+  startExperiment: fallible("footpath_start_experiment", pointer, "str", "str", out),
+  stopExperiment: fallible("footpath_stop_experiment", pointer, "str", out),
+  results: fallible("footpath_results", pointer, "str", out),
 };
 
 function check(error: Pointer): void {
@@ -184,8 +214,14 @@ export async function start(fn: Native, ...values: unknown[]): Promise<void> {
   check(await promisify(fn.async)(...values));
 }
 
-export async function startForJson<Result>(fn: Native, ...values: unknown[]): Promise<Result> {
+export async function startForPointer(fn: Native, ...values: unknown[]): Promise<Pointer> {
   const result: [Pointer] = [null];
   await start(fn, ...values, result);
-  return JSON.parse(takeText(result[0]));
+  return result[0];
 }
+
+export const startForText = async (fn: Native, ...values: unknown[]): Promise<string> =>
+  takeText(await startForPointer(fn, ...values));
+
+export const startForJson = async <Result>(fn: Native, ...values: unknown[]): Promise<Result> =>
+  JSON.parse(await startForText(fn, ...values));

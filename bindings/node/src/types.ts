@@ -28,6 +28,12 @@ export interface OpenOptions extends Options {
 
 export interface ImportOptions extends LongCallOptions {
   kind?: "events" | "items" | "users" | "pages";
+  /** More files to read in the same import. */
+  items?: readonly string[];
+  users?: readonly string[];
+  pages?: readonly string[];
+  /** Says what would be read, and stores nothing. */
+  dryRun?: boolean;
   /** Stored settings to change with this import. */
   settings?: Options;
 }
@@ -40,6 +46,23 @@ export interface TrainOptions extends LongCallOptions {
   as?: string;
   /** Read only what changed since the last fit. */
   update?: boolean;
+  /** The event types to learn from, which the model keeps to from then on. */
+  types?: readonly string[];
+}
+
+/** Or the event types that make an item count as seen. */
+export type Seen = "drop" | "keep" | readonly string[];
+
+export interface AudienceOptions extends LongCallOptions {
+  k?: number;
+  model?: string;
+  /** Who has had the item already. */
+  seen?: Seen;
+}
+
+export interface UserScore {
+  user: string;
+  score: number;
 }
 
 export interface ReportOptions extends LongCallOptions {
@@ -78,11 +101,19 @@ export interface Event {
   text?: string;
   /** A date, or milliseconds since 1970. */
   time?: Date | number;
-  /** Instead of the type's weight. Below 0 keeps the item away from this user. */
+  /** Instead of the type's weight. Below 0 is a dislike. */
   weight?: number;
+  /** On any scale. A low one counts against the item. */
+  rating?: number;
+  /** Without a type, it makes the event a purchase, or below 0 a return. */
+  quantity?: number;
   /** The page's size. */
   bytes?: number;
+  /** That of the answer which led to it. It makes the event a click or a conversion. */
+  request?: string;
 }
+
+export type Attribute = number | boolean | string | readonly string[];
 
 /** A field that is left out keeps what is stored. */
 export interface Item {
@@ -91,6 +122,33 @@ export interface Item {
   text?: string;
   categories?: readonly string[];
   hidden?: boolean;
+  /** It is not served before this: a date, or milliseconds since 1970. 0 clears it. */
+  published?: Date | number;
+  /** It is not served from this time on. 0 clears it. */
+  expires?: Date | number;
+  /** Changes those that it names. Null removes one. */
+  attributes?: { [name: string]: Attribute | null | undefined };
+  /** From any model, and as long as the other items'. An empty one removes it. */
+  vector?: Vector;
+}
+
+export type Vector = readonly number[] | Float32Array | Float64Array;
+
+export interface TextsToEmbed {
+  items: { item: string; text: string; revision: number }[];
+  /** In all; null after the first batch. */
+  remaining: number | null;
+  /** The option `after` for the next batch. */
+  next: number;
+  /** That made the stored vectors. */
+  model: string | null;
+}
+
+/** The vector of an item's text as it was at a revision. */
+export interface Embedding {
+  item: Id;
+  revision: number;
+  vector: Vector;
 }
 
 export interface Query {
@@ -99,11 +157,19 @@ export interface Query {
   user?: Id;
   /** Oldest first. It stands in for the live session. */
   session?: readonly Id[];
+  /** The events stored under it are the live session, which `session` then continues. */
+  sessionId?: Id;
   /** Asks for items like this one, instead of a session's next. */
   similarTo?: Id;
+  /** Asks what goes into one order with these. */
+  togetherWith?: readonly Id[];
+  /** Gives each of these once, in this person's order. */
+  rank?: readonly Id[];
+  /** Your own score for each item of `rank`, to blend with. */
+  rankScores?: readonly number[] | { [item: string]: number };
   k?: number;
   offset?: number;
-  seen?: "drop" | "keep";
+  seen?: Seen;
   /** Whether popular items fill a short list. */
   fallback?: boolean;
   /** Admits items that have any of these. */
@@ -111,16 +177,62 @@ export interface Query {
   /** Admits these items alone. */
   among?: readonly Id[];
   exclude?: readonly Id[];
+  /** A condition on attributes, such as `{ price: { $lt: 20 } }`. */
+  where?: { [name: string]: unknown };
   /** A factor for each category. */
   boost?: { [category: string]: number };
   maxPerCategory?: number;
+  /** A cap on each value of an attribute. */
+  maxPer?: { [attribute: string]: number };
+  /** Each item's position, counted from 1. */
+  pin?: { [item: string]: number };
+  /** The attributes, or "title", to give with each hit. */
+  fields?: readonly string[];
+  /** In seconds, for the model "trending". */
+  halfLife?: number;
+  /** With one, it is a `PlacedQuery`. */
+  placement?: undefined;
+  /** Whether a placement learns from what was ignored, and tries new items. */
+  adapt?: boolean;
+}
+
+export interface PlacedQuery extends Omit<Query, "placement"> {
+  /** Where the answer is shown. The answer is stored as an impression. */
+  placement: string;
+}
+
+export interface Arm {
+  name: string;
+  /** Its keys stand in for those that a query leaves out. */
+  query?: Omit<Query, "user" | "session" | "sessionId" | "offset">;
+}
+
+export interface Experiment {
+  placement: string;
+  /** The first is the control. */
+  arms: readonly Arm[];
+  goal?: "clicks" | "conversions";
 }
 
 export interface Hit {
   item: string;
   score: number;
-  /** Also has any of "item", "member", "group", "class", "terms" and "fallback". */
-  why: { model: string } & Report;
+  /** `text` is fit to show, and `reason` is its code. Other keys say what counted most. */
+  why: { model: string; text: string; reason: string } & Report;
+  /** What the query's `fields` named. */
+  fields?: { [name: string]: Attribute | null };
+}
+
+export interface Hits extends Array<Hit> {
+  /** If a filter left no item: its key, the attribute at fault, and a sentence on it. */
+  empty?: { filter: string; attribute?: string; text: string };
+}
+
+export interface PlacedHits extends Hits {
+  /** The impression's id. Give it to the events that follow from this list. */
+  request: string;
+  /** The person's arm, if an experiment runs at the placement. */
+  arm?: string;
 }
 
 export interface Stats {
@@ -128,4 +240,6 @@ export interface Stats {
   users: number;
   items: number;
   sessions: number;
+  /** Absent if no item has a vector. `model` is null for vectors that came with the items. */
+  vectors?: { items: number; size: number; model: string | null };
 }

@@ -36,12 +36,14 @@ export function endToEnd(parcels: readonly Uint8Array[]): [Uint8Array, number] {
 
 const snakeCase = (key: string): string => key.replace(/[A-Z]/g, (c) => `_${c.toLowerCase()}`);
 
+export const snakeCased = (options: Options): Options =>
+  Object.fromEntries(Object.entries(options).map(([key, value]) => [snakeCase(key), value]));
+
 /** Leaves out the two options that are the binding's own. */
 export function json(options: Options): string {
   if (typeof options !== "object" || Array.isArray(options)) {
     throw wrongType("options", "an object", options);
   }
   const { signal: _signal, onProgress: _onProgress, ...rest } = options;
-  const pairs = Object.entries(rest).map(([key, value]) => [snakeCase(key), value]);
-  return JSON.stringify(Object.fromEntries(pairs));
+  return JSON.stringify(snakeCased(rest));
 }

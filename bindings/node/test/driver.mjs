@@ -4,6 +4,7 @@ import * as footpath from "footpath";
 
 let engine;
 let held;
+let lastAnswer;
 
 function hold({ parcels, report = null }) {
   held = parcels;
@@ -26,6 +27,16 @@ async function gather(send) {
   return text;
 }
 
+const event = (given) => (given.request ? { ...given, request: lastAnswer.request } : given);
+const arm = ({ name, query }) => ({ name, query: query && camelCase(query) });
+
+async function recommend(step, query) {
+  const hits = await engine.recommend(query);
+  if (!step.shown) return step.why_empty ? hits.empty : hits;
+  lastAnswer = hits;
+  return { items: hits.map((hit) => hit.item), stored: "request" in hits, arm: hits.arm ?? null };
+}
+
 function play(step) {
   const options = camelCase(step.options);
   const query = camelCase(step.query);
@@ -46,15 +57,24 @@ function play(step) {
     configure: () => engine.configure(options),
     warnings: () => engine.warnings(),
     stats: () => engine.stats(),
+    maintain: () => engine.maintain(options),
     backup: () => engine.backup(step.path, options),
+    restore: () => footpath.restore(step.path, step.backup, options),
+    check: () => footpath.check(step.path, options),
     import: () => engine.importFiles(step.paths, options),
-    observe: () => engine.observe(step.events),
+    imports: () => engine.imports(),
+    undo_import: () => engine.undoImport(step.import, options),
+    observe: () => engine.observe(step.events.map(event)),
+    observe_json: () => engine.observeJson(step.text, options),
     export: () => gather((sink) => engine.export(sink, options)),
     expire: () => engine.expire(),
     visitor_id: () => engine.visitorId(step.address, step.user_agent),
     item_id: () => engine.itemId(step.url),
     put_items: () => engine.putItems(step.items),
     delete_items: () => engine.deleteItems(step.items),
+    clear_vectors: () => engine.clearVectors(),
+    texts_to_embed: () => engine.textsToEmbed(options),
+    put_embeddings: () => engine.putEmbeddings(step.model, step.items),
     put_user: () => engine.putUser(step.user, step.text),
     merge_users: () => engine.mergeUsers(step.visitor, step.user),
     forget: () => engine.forget(step.users),
@@ -77,7 +97,15 @@ function play(step) {
       engine.countShards({ ...options, earlier: step.earlier && held }).then(hold),
     sum_shard: async () => hold({ parcels: [await engine.sumShard(held, options)] }),
     merge_shards: () => engine.mergeShards(held, options),
-    recommend: () => engine.recommend(query),
+    recommend: () => recommend(step, query),
+    start_experiment: () =>
+      engine.startExperiment(step.name, {
+        ...step.definition,
+        arms: step.definition.arms.map(arm),
+      }),
+    stop_experiment: () => engine.stopExperiment(step.name),
+    results: () => engine.results(options),
+    audience: () => engine.audience(step.item, options),
     recommend_json: () => engine.recommendJson(step.text, step.defaults),
     recommend_all: () => gather((sink) => engine.recommendAll(sink, { ...query, ...options })),
   };

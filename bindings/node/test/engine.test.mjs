@@ -1,9 +1,11 @@
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
+import { setTimeout } from "node:timers/promises";
 import { open } from "footpath";
 
 /** Three sessions hold "a", two hold "b", and one holds "c". */
@@ -48,6 +50,26 @@ test("a failed write does not hold up the next", async (t) => {
   await failed;
   const [{ user, item, time }] = await exported(engine, "1152921504606846976");
   assert.deepEqual([user, item, Date.parse(time)], ["1152921504606846976", "7", 1709632800000]);
+});
+
+test("a time in the wrong unit is refused", async (t) => {
+  const engine = await trained(t);
+  for (const time of [Date.now() / 1000, new Date(1709650800), Date.now() * 1000]) {
+    await assert.rejects(engine.observe({ user: "u", item: "a", time }), {
+      code: "invalid_argument",
+      message: /seconds/,
+    });
+  }
+  assert.equal((await engine.stats()).events, 6);
+});
+
+test("an item's dates may be Dates", async (t) => {
+  const engine = await trained(t);
+  await engine.putItems([
+    { item: "a", published: new Date(Date.now() + 3_600_000) },
+    { item: "b", expires: new Date(Date.now() - 3_600_000) },
+  ]);
+  assert.equal(engine.recommend()[0].item, "c");
 });
 
 test("a report's users may be numbers, like any id", async (t) => {
@@ -118,6 +140,7 @@ test("what C would misread is refused by name", async (t) => {
     { user: "\ud800" },
     { k: 0 },
     { k: 1.5 },
+    { halfLife: 0 },
     { seen: "all" },
     { fallback: "no" },
     { similar_to: "a" },
@@ -128,4 +151,49 @@ test("what C would misread is refused by name", async (t) => {
   await assert.rejects(engine.observe({ user: "u", item: "a", time: new Date("never") }), /time/);
   await assert.rejects(engine.forget("12"), TypeError);
   await assert.rejects(exported(engine, undefined), { code: "invalid_argument" });
+});
+
+test("timers run while a query with a placement waits for the lock", async (t) => {
+  const folder = mkdtempSync(join(tmpdir(), "footpath-"));
+  const path = join(folder, "test.db");
+  const engine = open(path);
+  t.after(() => engine.close().then(() => rmSync(folder, { recursive: true })));
+  await engine.observe({ user: "u", item: "a" });
+  const holdLock = `import sqlite3, sys
+db = sqlite3.connect(sys.argv[1]); db.execute("BEGIN IMMEDIATE"); print(flush=True); sys.stdin.read()`;
+  const other = spawn("python3", ["-c", holdLock, path]);
+  t.after(() => other.kill());
+  await once(other.stdout, "data");
+
+  const answers = [
+    engine.recommend({ placement: "home" }),
+    engine.recommendJsonAsync("{}", '{"placement": "home"}').then(JSON.parse),
+  ];
+  assert.equal(await Promise.race([...answers, setTimeout(200, "timer")]), "timer");
+  other.stdin.end();
+  const [first, second] = await Promise.all(answers);
+  assert.equal(first[0].item, "a");
+  assert.ok(first.request && second.request && first.request !== second.request);
+});
+
+test("a placement is never stored on the main thread, however it is spelled", async (t) => {
+  const engine = await trained(t);
+  for (const both of [
+    ['{"placement": "a"}'],
+    ['{"\\u0070lacement": "a"}'],
+    ["{}", '{"placement": "a"}'],
+  ]) {
+    assert.throws(() => engine.recommendJson(...both), /recommendJsonAsync/);
+  }
+  assert.match(engine.recommendJson('{"user": "placement", "placement": null}'), /"items"/);
+  await assert.rejects(engine.recommend({ placement: "a", k: 0 }), /\bk\b/);
+  assert.deepEqual((await engine.results()).placements, []);
+});
+
+test("a default that is spelled out overrules the arm", async (t) => {
+  const engine = await trained(t);
+  const arms = ["a", "b"].map((name) => ({ name, query: { seen: "keep" } }));
+  await engine.startExperiment("seen", { placement: "home", arms });
+  assert.equal((await engine.recommend({ user: 1, placement: "home" })).length, 3);
+  assert.equal((await engine.recommend({ user: 1, placement: "home", seen: "drop" })).length, 1);
 });

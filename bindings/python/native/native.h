@@ -41,7 +41,7 @@ PyObject* observe(Handle* handle, PyObject* const* columns, Py_ssize_t count);
 PyObject* recommend(Handle* handle, PyObject* const* arguments, Py_ssize_t count);
 
 extern PyType_Spec hit_spec;
-/* A list of `type`, which derives from Hit. It takes the answer. */
-PyObject* hits_of(footpath_answer* answer, PyTypeObject* type);
+/* A `list_type` of `type`, which derive from list and Hit. It takes the answer. */
+PyObject* hits_of(footpath_answer* answer, PyObject* list_type, PyTypeObject* type);
 
 #endif

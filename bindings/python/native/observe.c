@@ -2,7 +2,25 @@
 #include "native.h"
 
 /* The order of footpath._tables.EVENT_COLUMNS. */
-enum { USERS, SESSIONS, ITEMS, TYPES, TEXTS, TIMES, WEIGHTS, BYTES, COLUMNS };
+enum {
+  USERS,
+  SESSIONS,
+  ITEMS,
+  TYPES,
+  TEXTS,
+  TIMES,
+  WEIGHTS,
+  BYTES,
+  RATINGS,
+  QUANTITIES,
+  REQUESTS,
+  COLUMNS
+};
+
+static bool read_number(PyObject* value, double* out) {
+  if (value != Py_None) *out = PyFloat_AsDouble(value);
+  return *out != -1 || !PyErr_Occurred();
+}
 
 static bool read_event(PyObject* const* columns, Py_ssize_t at, PyObject* kept,
                        footpath_event* event) {
@@ -14,13 +32,15 @@ static bool read_event(PyObject* const* columns, Py_ssize_t at, PyObject* kept,
   event->size = sizeof(footpath_event);
   if (row[TIMES] != Py_None) event->time = PyLong_AsLongLong(row[TIMES]);
   if (event->time == -1 && PyErr_Occurred()) return false;
-  if (row[WEIGHTS] != Py_None) event->weight = PyFloat_AsDouble(row[WEIGHTS]);
-  if (event->weight == -1 && PyErr_Occurred()) return false;
-  return read_text(row[USERS], "user", kept, &event->user) &&
+  event->has_rating = row[RATINGS] != Py_None;
+  return read_number(row[WEIGHTS], &event->weight) && read_number(row[RATINGS], &event->rating) &&
+         read_number(row[QUANTITIES], &event->quantity) &&
+         read_text(row[USERS], "user", kept, &event->user) &&
          read_text(row[SESSIONS], "session", kept, &event->session) &&
          read_text(row[ITEMS], "item", kept, &event->item) &&
          read_text(row[TYPES], "type", kept, &event->type) &&
          read_text(row[TEXTS], "text", kept, &event->text) &&
+         read_text(row[REQUESTS], "request", kept, &event->request) &&
          read_count(row[BYTES], "bytes", 0, &event->bytes);
 }
 

@@ -2,6 +2,7 @@
 #include "native.h"
 
 enum {
+  LIST_TYPE,
   HIT_TYPE,
   MODEL,
   USER,
@@ -16,6 +17,9 @@ enum {
   EXCLUDE,
   BOOST,
   MAX_PER_CATEGORY,
+  SESSION_ID,
+  HALF_LIFE,
+  JSON,
   ARGUMENTS
 };
 
@@ -27,7 +31,7 @@ static bool read_flags(PyObject* seen, PyObject* fallback, uint32_t* flags) {
   if (is_word(seen, "keep")) {
     *flags |= FOOTPATH_KEEP_SEEN;
   } else if (seen != Py_None && !is_word(seen, "drop")) {
-    return refuse(PyUnicode_FromFormat("seen must be 'drop' or 'keep', not %.80R", seen));
+    return refuse(PyUnicode_FromFormat("seen must be 'drop', 'keep' or a list, not %.80R", seen));
   }
   const int without = fallback == Py_None ? 0 : PyObject_Not(fallback);
   if (without > 0) *flags |= FOOTPATH_NO_FALLBACK;
@@ -50,6 +54,17 @@ static bool read_boost(PyObject* boost, PyObject* kept, footpath_query* query) {
   return !PyErr_Occurred();
 }
 
+static bool read_half_life(PyObject* value, double* out) {
+  if (value == Py_None) return true;
+  *out = PyFloat_AsDouble(value);
+  if (*out == -1 && PyErr_Occurred()) {
+    PyErr_Clear();
+    PyErr_Format(PyExc_TypeError, "half_life must be a number of seconds, not %.80R", value);
+    return false;
+  }
+  return *out > 0 || refuse(PyUnicode_FromFormat("half_life is out of range: %S", value));
+}
+
 static bool read_query(PyObject* const* given, PyObject* kept, footpath_query* query) {
   /* The struct reads a k of 0 as the default, which nobody who writes k=0 means. */
   return read_count(given[K], "k", 1, &query->k) &&
@@ -57,6 +72,9 @@ static bool read_query(PyObject* const* given, PyObject* kept, footpath_query* q
          read_count(given[MAX_PER_CATEGORY], "max_per_category", 0, &query->max_per_category) &&
          read_text(given[MODEL], "model", kept, &query->model) &&
          read_text(given[USER], "user", kept, &query->user) &&
+         read_text(given[SESSION_ID], "session_id", kept, &query->session_id) &&
+         read_text(given[JSON], "the query", kept, &query->json) &&
+         read_half_life(given[HALF_LIFE], &query->half_life) &&
          read_text(given[SIMILAR_TO], "similar_to", kept, &query->similar_to) &&
          read_list(given[SESSION], "session", kept, &query->session) &&
          read_list(given[CATEGORIES], "categories", kept, &query->categories) &&
@@ -76,7 +94,9 @@ PyObject* recommend(Handle* handle, PyObject* const* arguments, Py_ssize_t count
     PyThreadState* thread = PyEval_SaveThread();
     footpath_error* error = footpath_recommend(handle->engine, &query, &answer);
     PyEval_RestoreThread(thread);
-    if (end_call(handle, error)) hits = hits_of(answer, (PyTypeObject*)arguments[HIT_TYPE]);
+    if (end_call(handle, error)) {
+      hits = hits_of(answer, arguments[LIST_TYPE], (PyTypeObject*)arguments[HIT_TYPE]);
+    }
   }
   Py_XDECREF(kept);
   return hits;

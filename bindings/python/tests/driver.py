@@ -7,6 +7,7 @@ import sys
 import footpath
 
 held = []
+last_answer = footpath.Hits()
 
 
 def cancel(*_):
@@ -29,8 +30,37 @@ def hold(parcels, report=None):
     return {"sizes": [len(parcel) for parcel in parcels], "report": report}
 
 
-def in_seconds(event):
-    return event | {"time": event["time"] / 1000} if "time" in event else event
+def in_seconds(row):
+    return row | {key: row[key] / 1000 for key in ("time", "published", "expires") if key in row}
+
+
+def event(row):
+    return in_seconds(row) | ({"request": last_answer.request} if "request" in row else {})
+
+
+def show(engine, query):
+    global last_answer
+    last_answer = engine.recommend(**query)
+    items = [hit.item for hit in last_answer]
+    return {"items": items, "stored": last_answer.request is not None, "arm": last_answer.arm}
+
+
+def start_experiment(engine, name, definition):
+    arms = {arm["name"]: arm.get("query") for arm in definition["arms"]}
+    return engine.start_experiment(name, **definition | {"arms": arms})
+
+
+def recommend(engine, query, why_empty):
+    hits = engine.recommend(**query)
+    return (
+        hits.empty
+        if why_empty
+        else [
+            {"item": hit.item, "score": hit.score, "why": hit.why}
+            | ({"fields": hit.fields} if "fields" in query or hit.fields else {})
+            for hit in hits
+        ]
+    )
 
 
 def play(engine, step):
@@ -47,13 +77,19 @@ def play(engine, step):
         "check_plugin": lambda: footpath.check_plugin(step["path"], **options),
         "open": lambda: footpath.open(step["path"], **options),
         "backup": lambda: engine.backup(step["path"], **options),
+        "restore": lambda: footpath.restore(step["path"], step["backup"], **options),
+        "check": lambda: footpath.check(step["path"], **options),
         "import": lambda: engine.import_files(step["paths"], **options),
-        "observe": lambda: engine.observe_many(map(in_seconds, step["events"])),
+        "imports": lambda: engine.imports(),
+        "undo_import": lambda: engine.undo_import(step["import"], **options),
+        "observe": lambda: engine.observe_many(map(event, step["events"])),
+        "observe_json": lambda: engine.observe_json(step["text"], **options),
         "export": lambda: written(engine.export, **options),
         "visitor_id": lambda: engine.visitor_id(step["address"], step.get("user_agent")),
         "item_id": lambda: engine.item_id(step["url"]),
-        "put_items": lambda: engine.put_items(step["items"]),
+        "put_items": lambda: engine.put_items(map(in_seconds, step["items"])),
         "delete_items": lambda: engine.delete_items(step["items"]),
+        "put_embeddings": lambda: engine.put_embeddings(step["model"], step["items"]),
         "put_user": lambda: engine.put_user(step["user"], step["text"]),
         "merge_users": lambda: engine.merge_users(step["visitor"], step["user"]),
         "forget": lambda: engine.forget(step["users"]),
@@ -68,10 +104,14 @@ def play(engine, step):
         ),
         "sum_shard": lambda: hold([engine.sum_shard(held, **options)]),
         "merge_shards": lambda: engine.merge_shards(held, **options),
-        "recommend": lambda: [
-            {"item": hit.item, "score": hit.score, "why": hit.why}
-            for hit in engine.recommend(**query)
-        ],
+        "recommend": lambda: (
+            show(engine, query)
+            if "shown" in step
+            else recommend(engine, query, "why_empty" in step)
+        ),
+        "start_experiment": lambda: start_experiment(engine, step["name"], step["definition"]),
+        "stop_experiment": lambda: engine.stop_experiment(step["name"]),
+        "audience": lambda: engine.audience(step["item"], **options),
         "recommend_json": lambda: engine.recommend_json(step["text"], step.get("defaults")),
         "recommend_all": lambda: written(engine.recommend_all, **query, **options),
     }

@@ -59,8 +59,9 @@ def logs(tmp_path):
 def model_bytes(database):
     with closing(sqlite3.connect(database)) as connection:
         return connection.execute(
-            "SELECT part, bytes FROM model_chunks WHERE part IN ('model', 'fallback')"
-            " AND model = (SELECT max(id) FROM models) ORDER BY part, number"
+            "SELECT name, bytes FROM model_parts JOIN part_chunks USING (part)"
+            " WHERE name IN ('model', 'fallback')"
+            " AND model = (SELECT max(id) FROM models) ORDER BY name, number"
         ).fetchall()
 
 
@@ -86,6 +87,8 @@ def assert_one_machine_agrees(database, paths, model, settings=None, **stored):
 def test_any_number_of_shards_gives_the_model_of_one_machine(client, tmp_path, logs, model, shards):
     report = footpath.dask.train(client, tmp_path / "site.db", logs, model=model, shards=shards)
     imported = assert_one_machine_agrees(tmp_path / "site.db", logs, model)
+    for key in ("import", "types", "sample"):
+        del imported[key]
     assert report["import"] == imported
     assert report["shards"] == shards
 
@@ -111,6 +114,18 @@ def test_lines_that_two_files_share_count_once(client, tmp_path, logs):
     paths = [*logs, tmp_path / "empty.log", tmp_path / "copy.gz", tmp_path / "grown.log"]
     report = footpath.dask.train(client, tmp_path / "site.db", paths, model="pino")
     assert report["import"]["events"] == 4 * 600
+    assert_one_machine_agrees(tmp_path / "site.db", paths, "pino")
+
+
+def test_tails_that_overlap_count_once_in_one_run_and_the_next(client, tmp_path):
+    lines = "".join(map(hour_of_log, range(3))).splitlines(keepends=True)
+    paths = [tmp_path / f"{start}.log" for start in (0, 450, 900)]
+    for path in paths:
+        path.write_text("".join(lines[int(path.stem) :][:900]))
+    for given in (paths[:2], paths):
+        footpath.dask.train(
+            client, tmp_path / "site.db", given, model="pino", state=tmp_path / "state"
+        )
     assert_one_machine_agrees(tmp_path / "site.db", paths, "pino")
 
 
@@ -209,3 +224,28 @@ def test_a_file_that_changed_before_it_was_read_again_is_refused(client, tmp_pat
     kill, _ = killer(client, ("parsing", 1), lambda: logs[0].write_text(hour_of_log(5)))
     with pytest.raises(footpath.InvalidArgumentError, match="changed during the run"):
         footpath.dask.train(client, tmp_path / "site.db", logs[0], model="pino", progress=kill)
+
+
+def test_forget_reaches_the_state(client, logs, tmp_path):
+    secret = (
+        f'192.0.2.200 - - [01/Mar/2024:02:59:59 +0000] "GET /%s HTTP/1.1" 200 9 "-" "{AGENT}"\n'
+    )
+    extra = tmp_path / "extra.log"
+    extra.write_text(secret % 35 + secret % "dear-quillon")
+    database, state = tmp_path / "site.db", tmp_path / "state"
+    footpath.dask.train(client, database, [*logs[:2], extra], model="rules", state=state)
+
+    def stored():
+        files = [database, *(path for path in state.rglob("*") if path.is_file())]
+        return b"".join(path.read_bytes() for path in files)
+
+    with footpath.open(database) as engine:
+        visitor = engine.visitor_id("192.0.2.200", AGENT)
+        assert "/dear-quillon" not in [hit.item for hit in engine.recommend(session=["/35"], k=200)]
+        assert visitor.encode() in stored() and b"quillon" in stored()
+        assert engine.forget([visitor]) == {"users": 1, "events": 2}
+        assert engine.recommend(session=["/35"])
+    assert visitor.encode() not in stored() and b"quillon" not in stored()
+
+    footpath.dask.train(client, database, [*logs, extra], model="rules", state=state)
+    assert_one_machine_agrees(database, logs, "rules")

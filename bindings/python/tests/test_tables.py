@@ -109,3 +109,75 @@ def test_items_come_in_tables_too(trained, make):
         make({"item": list("abc"), "categories": categories, "hidden": [True, None, False]})
     )
     assert [hit.item for hit in trained.recommend(categories=["news"])] == ["b"]
+
+
+PRODUCTS = {
+    "item": list("abc"),
+    "category": ["tea | green", "tea", None],
+    "price": [19.99, None, 5.0],
+    "stock": [3, 0, 7],
+    "on_sale": [True, False, None],
+    "tags": [["x", "y"], [], None],
+}
+SINGLE = pa.table(PRODUCTS).set_column(2, "price", pa.array(PRODUCTS["price"], pa.float32()))
+
+
+def fields_of(engine, *names):
+    hits = engine.recommend(fields=names)
+    return {hit.item: {k: v for k, v in hit.fields.items() if v is not None} for hit in hits}
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        PRODUCTS,
+        pd.DataFrame(PRODUCTS),
+        pd.DataFrame(PRODUCTS).convert_dtypes(),
+        pd.DataFrame(PRODUCTS).to_dict("records"),
+        pl.DataFrame(PRODUCTS),
+        SINGLE,
+        SINGLE.to_pandas(),
+        pl.from_arrow(SINGLE),
+    ],
+)
+def test_other_columns_are_attributes_and_a_gap_is_no_value(trained, table):
+    trained.put_item("b", attributes={"price": 1})
+    trained.put_items(table)
+    assert fields_of(trained, "price", "stock", "on_sale", "tags") == {
+        "a": {"price": 19.99, "stock": 3, "on_sale": True, "tags": ["x", "y"]},
+        "b": {"stock": 0, "on_sale": False, "tags": []},
+        "c": {"price": 5, "stock": 7},
+    }
+    assert [hit.item for hit in trained.recommend(categories=["green"])] == ["a"]
+
+
+def test_a_row_keeps_the_attributes_that_only_other_rows_name(trained):
+    trained.put_items({"item": list("abc"), "price": [1, 2, 3]})
+    trained.put_items([{"item": "a", "price": pd.NA}, {"item": "b"}, {"item": "c", "price": 4}])
+    assert fields_of(trained, "price") == {"a": {}, "b": {"price": 2}, "c": {"price": 4}}
+
+
+def test_attributes_and_conditions_may_hold_numpy_values(trained):
+    given = {"price": np.float32(19.99), "new": np.True_, "tags": np.array(["x"]), "n": np.nan}
+    trained.put_item("b", attributes=given)
+    hits = trained.recommend(where={"price": {"$gte": np.float64(19.99)}}, fields=["new", "tags"])
+    assert [(hit.item, hit.fields) for hit in hits] == [("b", {"new": True, "tags": ["x"]})]
+
+
+def test_a_gap_among_ratings_is_none_and_zero_is_a_rating(engine):
+    engine.observe_many(
+        pd.DataFrame(COLUMNS | {"rating": [0, None, 4.5], "quantity": [None, 2, -1]})
+    )
+    found = [(event.get("rating"), event.get("quantity")) for event in stored(engine)]
+    assert found == [(0, None), (None, 2), (4.5, -1)]
+
+
+@pytest.mark.parametrize("table", [pd.DataFrame, pl.DataFrame, pa.table])
+def test_a_row_with_a_request_is_a_click_and_a_gap_is_none(trained, table):
+    trained.configure(click_minutes=0)
+    request = trained.recommend(user="u", placement="home").request
+    trained.observe_many(
+        table({"user": ["u", "u"], "item": ["a", "b"], "request": [None, request]})
+    )
+    (home,) = trained.results()["placements"]
+    assert [position["clicks"] for position in home["positions"]] == [0, 1, 0]

@@ -8,29 +8,14 @@
 #include <nlohmann/json.hpp>
 
 #include "conformance/checks.hpp"
+#include "conformance/hit_rules.hpp"
 #include "conformance/subject.hpp"
 
 namespace footpath::conformance {
 namespace {
 
 void check_explanations(Subject& subject) {
-  const auto* table = subject.plugin().offer<fp_explainer>(FP_EXPLAINER);
-  for (const auto& probe : subject.probes()) {
-    std::vector<fp_hit> page = subject.model().recommend(probe->query, 6);
-    if (page.size() > 2) page.erase(page.begin(), page.begin() + 2);
-    if (page.empty()) continue;
-    const auto count = static_cast<std::uint32_t>(page.size());
-    const fp_hits hits{sizeof(fp_hits), sizeof(fp_hit), count, count, page.data(), 0};
-    host::Collector json;
-    host::call_plugin(subject.plugin(), [&](fp_error* error) {
-      return table->explain(subject.model().raw(), &probe->query, &hits, json.writer(), error);
-    });
-    const Json reasons = parse_json(json.text(), "its explanation");
-    expect(
-        reasons.is_array() && reasons.size() == count &&
-            std::all_of(reasons.begin(), reasons.end(), std::mem_fn(&Json::is_object)),
-        fmt::format("for {}, it did not write an array with an object for each hit", probe->about));
-  }
+  expect_explanations(subject.model(), subject.probes());
 }
 
 // Each clue's signal 0, by item.
@@ -38,7 +23,7 @@ std::map<std::uint32_t, float> gather_scores(Subject& subject, const fp_query& q
   fp_clues clues{.size = sizeof(fp_clues)};
   host::call_plugin(subject.plugin(), [&](fp_error* error) {
     const auto* table = subject.plugin().offer<fp_signals>(FP_SIGNALS);
-    return table->gather(subject.model().raw(), &query, &clues, error);
+    return table->gather(subject.model().loaded().raw(), &query, &clues, error);
   });
   std::map<std::uint32_t, float> scores;
   for (const fp_clue& clue : std::span(clues.clues, clues.count)) {
@@ -82,6 +67,10 @@ void check_new_items(Subject& subject) {
     rankings_of(*model, site_probes(count));
     const Walk session{.items = {0, count - 2, count - 1}};
     ranking_of(*model, Probe("", {&session, 1}, count).query);
+    // As when the application has changed the model that makes its vectors.
+    for (std::uint32_t item = 0; item < count; ++item)
+      model->put_item(item, *site_item(item, 45)->raw());
+    rankings_of(*model, site_probes(count));
   }
 }
 
@@ -107,7 +96,7 @@ void check_groups(Subject& subject) {
     for (const fp_hit& hit : model.recommend(probe->query, site_item_count)) {
       expect(is_listed(hit.group), "a hit names a group that is not listed");
     }
-    expect(!model.can_assign() || is_listed(model.assign(probe->query)),
+    expect(!model.loaded().can_assign() || is_listed(model.assign(probe->query)),
            "it assigned a person to a group that is not listed");
   }
 }
@@ -138,7 +127,7 @@ void check_profiles(Subject& subject) {
     const host::Bytes profile = model.fold(probe->query);
     if (profile.empty()) continue;
     fp_query query = probe->query;
-    query.profile = host::raw_bytes(profile);
+    query.profile = fp::to_raw(profile);
     query.profiled_visits = query.visits->count - 1;
     const Ranking from_visits = ranking_of(model, probe->query);
     const Ranking from_profile = ranking_of(model, query);
@@ -154,7 +143,7 @@ void check_profiles(Subject& subject) {
     expect_profile_form(refitted->describe(later.query));
     constexpr std::size_t places = 8;
     with_damaged_copies(profile, places, [&](const host::Bytes& damaged) {
-      query.profile = host::raw_bytes(damaged);
+      query.profile = fp::to_raw(damaged);
       ranking_of(model, query);
     });
   }

@@ -1,4 +1,4 @@
-// The rules for a list of hits.
+// How a fitted model answers.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "conformance/checks.hpp"
+#include "conformance/hit_rules.hpp"
 #include "conformance/subject.hpp"
 #include "platform/parallel.hpp"
 
@@ -24,49 +25,13 @@ void check_unknown_items(Subject& subject) {
   ranking_of(subject.model(), Probe("", sessions, site_item_count).query);
 }
 
-void check_ties(Subject& subject) {
-  for (const auto& probe : subject.probes()) {
-    const Ranking ranking = ranking_of(subject.model(), probe->query);
-    const auto out_of_order = [](auto a, auto b) {
-      return a.second == b.second && a.first > b.first;
-    };
-    expect(std::ranges::adjacent_find(ranking, out_of_order) == ranking.end(),
-           fmt::format("for {}, equal scores are not in order of item number", probe->about));
-  }
-}
+void check_ties(Subject& subject) { expect_ties_in_order(subject.model(), subject.probes()); }
 
 void check_stable_prefixes(Subject& subject) {
-  for (const auto& probe : subject.probes()) {
-    const Ranking all = ranking_of(subject.model(), probe->query);
-    for (const std::size_t capacity : {1, 2, 5, 20}) {
-      const Ranking start(all.begin(), all.begin() + std::min(capacity, all.size()));
-      expect(ranking_of(subject.model(), probe->query, capacity) == start,
-             fmt::format("for {}, room for {} hits did not give the start of the whole list",
-                         probe->about, capacity));
-    }
-  }
+  expect_stable_prefixes(subject.model(), subject.probes());
 }
 
-// The host refuses any hit that is not allowed. What is left is a cut made before the mask.
-void check_mask(Subject& subject) {
-  const host::Model& model = subject.model();
-  for (const auto& probe : subject.probes()) {
-    engine::ItemMask mask(site_item_count);
-    ranking_of(model, probe->under(mask));
-    const Ranking all = ranking_of(model, probe->query);
-    if (all.empty()) continue;
-    mask.add(all.back().first);
-    expect(
-        ranking_of(model, probe->under(mask), 1).size() == 1,
-        fmt::format("for {}, it did not offer the one allowed item, which it offers among others",
-                    probe->about));
-    mask = probe->everything;
-    for (std::size_t at = 0; at < all.size(); at += 2) mask.remove(all[at].first);
-    expect(ranking_of(model, probe->under(mask), all.size()).size() >= all.size() / 2,
-           fmt::format("for {}, it left out allowed items that it offers without a mask",
-                       probe->about));
-  }
-}
+void check_mask(Subject& subject) { expect_to_heed_mask(subject.model(), subject.probes()); }
 
 // As a later host may ask: with hits that have grown, and with more room behind them.
 void check_room_for_hits(Subject& subject) {
@@ -81,7 +46,7 @@ void check_room_for_hits(Subject& subject) {
       std::vector<Wider> room(site_item_count, blank);
       fp_hits hits{sizeof(fp_hits), sizeof(Wider), capacity, 0, &room.front().hit, 0};
       host::call_plugin(subject.plugin(), [&](fp_error* error) {
-        return table.recommend(subject.model().raw(), &probe->query, &hits, error);
+        return table.recommend(subject.model().loaded().raw(), &probe->query, &hits, error);
       });
       const auto is_blank = [](const Wider& one) { return one.hit.item == FP_NONE; };
       expect(hits.count <= capacity && std::all_of(room.begin() + capacity, room.end(), is_blank),
@@ -117,8 +82,8 @@ void check_scores(Subject& subject) {
   for (const auto& probe : subject.probes()) {
     std::vector<float> scores(candidates.size(), NAN);
     host::call_plugin(subject.plugin(), [&](fp_error* error) {
-      return table.score(subject.model().raw(), &probe->query, candidates.data(), candidates.size(),
-                         scores.data(), error);
+      return table.score(subject.model().loaded().raw(), &probe->query, candidates.data(),
+                         candidates.size(), scores.data(), error);
     });
     expect(std::ranges::all_of(scores, [](float score) { return std::isfinite(score); }),
            fmt::format("for {}, a candidate's score is not set, or not finite", probe->about));

@@ -52,7 +52,7 @@ class Growth {
  private:
   std::vector<std::uint32_t> renumber_;
   std::unique_ptr<host::View> added_;
-  host::SessionArrays removed_;
+  fp::SessionBuilder removed_;
 };
 
 JobCall update_call(const Subject& subject, const host::Bytes& model, const host::Bytes& state,
@@ -60,8 +60,7 @@ JobCall update_call(const Subject& subject, const host::Bytes& model, const host
   const auto* table = subject.plugin().offer<fp_updater>(FP_UPDATER);
   return [table, &model, &state, &change](const fp_host* services, const fp_job* job,
                                           fp_error* error) {
-    return table->update(services, host::raw_bytes(model), host::raw_bytes(state), &change, job,
-                         error);
+    return table->update(services, fp::to_raw(model), fp::to_raw(state), &change, job, error);
   };
 }
 
@@ -101,12 +100,12 @@ class Shards {
 
   host::Bytes counts(const host::Bytes& earlier, const fp_change& change, std::uint32_t shard) {
     return run([&](const fp_host* services, const fp_job* job, fp_error* error) {
-      return table_.count(services, host::raw_bytes(earlier), &change, shard, count, job, error);
+      return table_.count(services, fp::to_raw(earlier), &change, shard, count, job, error);
     });
   }
 
   host::Bytes counts(const fp_view& view, std::uint32_t shard) {
-    host::SessionArrays none;
+    fp::SessionBuilder none;
     return counts({},
                   {.size = sizeof(fp_change),
                    .added = &view,
@@ -121,7 +120,7 @@ class Shards {
     for (std::uint32_t shard = 0; shard < count; ++shard) {
       const host::Bytes summed = join(table_.sum, parts_of(shard));
       pruned.push_back(run([&](const fp_host* services, const fp_job* job, fp_error* error) {
-        return table_.prune(services, host::raw_bytes(summed), job, error);
+        return table_.prune(services, fp::to_raw(summed), job, error);
       }));
     }
     return join(table_.merge, pruned);
@@ -132,7 +131,7 @@ class Shards {
 
   host::Bytes join(decltype(fp_sharder::sum) function, const std::vector<host::Bytes>& parts) {
     std::vector<fp_bytes> raw(parts.size());
-    std::ranges::transform(parts, raw.begin(), host::raw_bytes);
+    std::ranges::transform(parts, raw.begin(), fp::to_raw);
     return run([&](const fp_host* services, const fp_job* job, fp_error* error) {
       return function(services, raw.data(), raw.size(), job, error);
     });

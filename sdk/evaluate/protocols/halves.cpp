@@ -25,20 +25,18 @@ void for_each_first_views(const fp_view& view, const Visit& visit) {
   }
 }
 
-host::SessionArrays without_repeats_and_rarities(const fp_view& view) {
+fp::SessionBuilder without_repeats_and_rarities(const fp_view& view) {
   const fp_sessions& all = *view.sessions;
   std::vector<std::uint64_t> support(view.item_count);
   for_each_first_views(view, [&](std::uint32_t, const std::vector<std::uint64_t>& events) {
     for (const std::uint64_t at : events) ++support[all.items[at]];
   });
-  host::SessionArrays kept;
+  fp::SessionBuilder kept;
   for_each_first_views(view, [&](std::uint32_t session, std::vector<std::uint64_t>& events) {
     std::erase_if(events,
                   [&](auto at) { return support[all.items[at]] * rarest_one_in < all.count; });
     if (events.size() < least_pages) return;
-    for (const std::uint64_t at : events) {
-      kept.add_event(all.items[at], all.times[at], all.weights[at], all.bytes[at]);
-    }
+    for (const std::uint64_t at : events) kept.add(fp::event_at(all, at));
     kept.end_session(all.users[session]);
   });
   return kept;

@@ -11,13 +11,6 @@ std::vector<Cut> all_but_last(std::uint64_t length) {
 
 }  // namespace
 
-Protocol last_item_protocol() {
-  return {.name = "last",
-          .k = 20,
-          .keep_seen = true,
-          .fallback = true,
-          .cuts = all_but_last,
-          .needs = "two views or more"};
-}
+Protocol last_item_protocol() { return {.name = "last", .cuts = all_but_last}; }
 
 }  // namespace footpath::evaluate

@@ -1,7 +1,7 @@
 // Reveals a session one view at a time. Going back to a viewed item is a valid answer.
 #include <algorithm>
 
-#include "engine/people.hpp"
+#include "engine/serving/user_cache.hpp"
 #include "evaluate/protocols/protocol.hpp"
 
 namespace footpath::evaluate {
@@ -17,13 +17,6 @@ std::vector<Cut> every_prefix(std::uint64_t length) {
 
 }  // namespace
 
-Protocol next_item_protocol() {
-  return {.name = "next",
-          .k = 20,
-          .keep_seen = true,
-          .fallback = true,
-          .cuts = every_prefix,
-          .needs = "two views or more"};
-}
+Protocol next_item_protocol() { return {.name = "next", .cuts = every_prefix}; }
 
 }  // namespace footpath::evaluate

@@ -1,5 +1,6 @@
 // Gives a plugin that counts pairs of items its fit, updater/1 and sharder/1. All three give the
-// same bytes, for any number of threads or shards. Describe the counting, and inherit:
+// same bytes, for any number of threads or shards. It also makes the plugin live, unless that has
+// a follow_event of its own; see toolkit/live_counts.hpp. Describe the counting, and inherit:
 //
 //   struct Follows {
 //     using Count = std::uint32_t;  // or std::uint64_t, for amounts from to_fixed()
@@ -30,9 +31,10 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <footpath/counter.hpp>
 #include <footpath/plugin.hpp>
-#include <footpath/trails.hpp>
+#include <footpath/toolkit/counter.hpp>
+#include <footpath/toolkit/live_counts.hpp>
+#include <footpath/toolkit/trails.hpp>
 #include <span>
 #include <vector>
 
@@ -65,6 +67,8 @@ void keep_strongest(Row<Count> row, std::size_t limit, Rows<float>& out, const S
 
 template <class Description>
 struct Counting {
+  using CountingDescription = Description;
+
   static void fit(const Host& host, const View& view, const Job& job) {
     detail::Counter<Description>(host, job).fit(view);
   }
@@ -91,6 +95,13 @@ struct Counting {
   static void merge_shards(const Host& host, std::span<const Bytes> shards, const Job& job) {
     detail::Counter<Description>(host, job).merge(shards);
   }
+};
+
+template <class P>
+  requires(
+      requires { typename P::CountingDescription; } && !requires { &P::follow_event; })
+struct detail::Live<P> {
+  using Type = LiveCounts<P>;
 };
 
 }  // namespace fp

@@ -50,14 +50,19 @@ fp_status guard(fp_error* error, const Body& body) noexcept {
   }
 }
 
-// The reverse: runs call(fp_error*), and throws unless it returns FP_OK.
+// A plugin need not have ended its message, or written one.
+inline const char* reason_in(fp_error& error) {
+  error.message[sizeof error.message - 1] = '\0';
+  return error.message[0] == '\0' ? "it gave no reason" : error.message;
+}
+
+// The reverse of guard(): runs call(fp_error*), and throws unless it returns FP_OK.
 template <class Call>
 void checked(const Call& call) {
   fp_error error;
   error.message[0] = '\0';
   if (const fp_status status = call(&error); status != FP_OK) {
-    error.message[sizeof error.message - 1] = '\0';
-    throw Failure(error.message, status);
+    throw Failure(reason_in(error), status);
   }
 }
 

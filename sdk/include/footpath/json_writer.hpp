@@ -1,14 +1,14 @@
-// Writes the small JSON texts that a plugin hands to its host:
+// Writes JSON straight to text, with no tree between and nothing to link:
 //   Json().begin_object().field("edges", 12).end_object().text()
 #pragma once
 
 #include <array>
 #include <charconv>
 #include <cmath>
-#include <cstdio>
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 
 namespace fp {
 
@@ -32,19 +32,18 @@ class Json {
   }
 
   Json& value(std::string_view text) {
-    raw("\"");
-    for (const char letter : text) {
-      if (static_cast<unsigned char>(letter) < ' ') {
-        std::array<char, 8> escape{};
-        std::snprintf(escape.data(), escape.size(), "\\u%04x", static_cast<unsigned>(letter));
-        text_ += escape.data();
-        continue;
-      }
-      if (letter == '"' || letter == '\\') text_ += '\\';
-      text_ += letter;
+    open('"');
+    std::size_t copied = 0;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+      const auto byte = static_cast<unsigned char>(text[at]);
+      if (byte >= ' ' && byte != '"' && byte != '\\') continue;
+      text_.append(text, copied, at - copied).append(byte < ' ' ? "\\u00" : "\\");
+      if (byte < ' ') text_ += "01"[byte / 16];
+      text_ += byte < ' ' ? "0123456789abcdef"[byte % 16] : text[at];
+      copied = at + 1;
     }
-    text_ += '"';
-    return *this;
+    text_.append(text.data() + copied, text.size() - copied);
+    return close('"');
   }
 
   // A number that is not finite becomes null.
@@ -68,11 +67,15 @@ class Json {
     return *this;
   }
 
+  void reserve(std::size_t bytes) { text_.reserve(bytes); }
   const std::string& text() const { return text_; }
+  // The text without a copy. Nothing more may be written.
+  std::string take() { return std::move(text_); }
 
  private:
   Json& open(char bracket) {
-    raw({&bracket, 1});
+    if (needs_comma_) text_ += ',';
+    text_ += bracket;
     needs_comma_ = false;
     return *this;
   }

@@ -4,12 +4,13 @@
 #include <footpath/plugin.h>
 
 #include <algorithm>
-#include <cmath>
 #include <cstdint>
 #include <footpath/data.hpp>
 #include <footpath/failure.hpp>
 #include <footpath/host.hpp>
 #include <footpath/model_bytes.hpp>
+#include <footpath/wrapper/job_recorder.hpp>
+#include <footpath/wrapper/plugin_model.hpp>
 #include <memory>
 #include <span>
 #include <string>
@@ -17,22 +18,6 @@
 #include <vector>
 
 namespace fp {
-
-// A plugin's table with this id, or null.
-template <class Table>
-const Table* find_offer(const fp_plugin& plugin, std::string_view id) {
-  for (const fp_offer* offer = plugin.offers; offer->id != nullptr; ++offer) {
-    if (offer->id == id) return static_cast<const Table*>(offer->table);
-  }
-  return nullptr;
-}
-
-// What a member wrote.
-struct Fitted {
-  Buffer model;
-  Buffer state;
-  std::string report;
-};
 
 // Another plugin, under its own settings. It must end before the host that opened it.
 class Member {
@@ -57,9 +42,7 @@ class Member {
 
   template <class Table>
   const Table& needed(const char* id) const {
-    const auto* table = offer<Table>(id);
-    if (table == nullptr) bad_setting(std::string("plugin ") + name() + " does not offer " + id);
-    return *table;
+    return needed_offer<Table>(*host_->plugin, id);
   }
 
   // Progress and warnings go to `job`. Without `keep_state`, the member's state is thrown away.
@@ -94,103 +77,39 @@ class Member {
     return labels;
   }
 
-  void expect(bool kept, const char* fault) const {
-    if (!kept) throw Failure(std::string("plugin ") + name() + " gave " + fault);
-  }
+  void expect(bool kept, const char* fault) const { expect_of(*host_->plugin, kept, fault); }
 
  private:
   template <class Call>
   static Fitted capture(const Job& job, bool keep_state, const Call& call) {
-    Fitted fitted;
-    struct Link {
-      const fp_job* outer;
-      std::string& report;
-      detail::Relay relay;
-    } link{job.raw(), fitted.report, {}};
-    const fp_writer discard{nullptr, [](void*, const void*, std::uint64_t) {}};
-    const fp_job inner{
-        sizeof(fp_job),
-        fitted.model.writer(),
-        keep_state ? fitted.state.writer() : discard,
-        &link,
-        [](void* context, const char* stage, std::uint64_t done, std::uint64_t total) {
-          const fp_job* outer = static_cast<Link*>(context)->outer;
-          return outer->progress(outer->context, stage, done, total);
-        },
-        [](void* context, const char* message) {
-          const fp_job* outer = static_cast<Link*>(context)->outer;
-          outer->warn(outer->context, message);
-        },
-        [](void* context, const char* json) {
-          auto& self = *static_cast<Link*>(context);
-          self.relay.run([&] { self.report = json; });
-        }};
-    checked([&](fp_error* error) { return call(&inner, error); });
-    link.relay.rethrow();
-    return fitted;
+    const fp_job& outer = *job.raw();
+    JobRecorder inner({.should_stop =
+                           [&](const char* stage, std::uint64_t done, std::uint64_t total) {
+                             return outer.progress(outer.context, stage, done, total) != 0;
+                           },
+                       .warn = [&](const char* message) { outer.warn(outer.context, message); },
+                       .keeps_state = keep_state});
+    checked([&](fp_error* error) { return call(inner.raw(), error); });
+    return inner.take();
   }
 
   std::unique_ptr<const fp_host, void (*)(const fp_host*)> host_;
 };
 
-// A member with its model loaded. The bytes must outlive it.
-class MemberModel {
+// A member with its model loaded. The bytes must outlive it. With the `item_count` of the view that
+// it was fitted on, it may be asked about later items too.
+class MemberModel : public PluginModel {
  public:
-  MemberModel(Member member, Bytes bytes)
-      : member_(std::move(member)),
-        table_(&member_.needed<fp_recommender>(FP_RECOMMENDER)),
-        model_(nullptr, table_->unload) {
-    void* model = nullptr;
-    checked([&](fp_error* error) {
-      return table_->load(member_.host(), to_raw(bytes), &model, error);
-    });
-    model_.reset(model);
-  }
+  MemberModel(Member member, Bytes bytes, std::uint32_t item_count = FP_NONE)
+      : PluginModel(member.host(), bytes, item_count), member_(std::move(member)) {}
   MemberModel(MemberModel&&) = default;
-  // The old model must go before the old member, which is not the order of the fields.
-  MemberModel& operator=(MemberModel&& other) noexcept {
-    model_ = std::move(other.model_);
-    table_ = other.table_;
-    member_ = std::move(other.member_);
-    return *this;
-  }
+  MemberModel& operator=(MemberModel&&) = default;
+  ~MemberModel() { unload(); }  // before its host is closed
 
   const Member& member() const { return member_; }
-  // For the member's other tables.
-  void* raw() const { return model_.get(); }
-  bool can_score() const { return table_->score != nullptr; }
-
-  // Fills the start of `room` and returns that part. Adds the member's work to `*work`.
-  std::span<fp_hit> recommend(const Query& query, std::span<fp_hit> room,
-                              std::uint64_t* work = nullptr) const {
-    std::fill(room.begin(), room.end(), fp_hit{FP_NONE, 0, FP_NONE, FP_NONE, nullptr});
-    const auto capacity = static_cast<std::uint32_t>(room.size());
-    fp_hits hits{sizeof(fp_hits), sizeof(fp_hit), capacity, 0, room.data(), 0};
-    checked([&](fp_error* error) { return table_->recommend(raw(), query.raw(), &hits, error); });
-    member_.expect(hits.count <= capacity, "too many hits");
-    for (const fp_hit& hit : room.first(hits.count)) {
-      member_.expect(query.allows(hit.item), "an item that is not allowed");
-      member_.expect(std::isfinite(hit.score), "a score that is not finite");
-    }
-    if (work != nullptr) *work += hits.work;
-    return room.first(hits.count);
-  }
-
-  // Needs can_score().
-  void score(const Query& query, Items candidates, std::span<float> scores) const {
-    const auto count = static_cast<std::uint32_t>(candidates.size());
-    checked([&](fp_error* error) {
-      return table_->score(raw(), query.raw(), candidates.data(), count, scores.data(), error);
-    });
-    for (const float score : scores.first(count)) {
-      member_.expect(std::isfinite(score), "a score that is not finite");
-    }
-  }
 
  private:
   Member member_;
-  const fp_recommender* table_;
-  std::unique_ptr<void, void (*)(void*)> model_;
 };
 
 // A view with only the first keep[s] events of each session s. It must end before the whole one.

@@ -5,10 +5,13 @@
 #include <footpath/plugin.h>
 
 #include <cmath>
+#include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <footpath/data.hpp>
 #include <footpath/failure.hpp>
+#include <footpath/host.hpp>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -27,6 +30,13 @@ concept Storable = std::is_trivially_copyable_v<T> && !std::is_pointer_v<T> &&
 inline void require(bool sound, const char* what = "a value is out of range") {
   if (!sound) throw Failure(std::string("the model is damaged: ") + what);
 }
+
+// Whether the host can keep parts for this job.
+inline bool takes_parts(const Job& job) {
+  return job.raw()->size > offsetof(fp_job, part) && job.raw()->part != nullptr;
+}
+
+enum class PartKind : std::uint32_t { kAbsent, kInline, kApart };  // NOLINT(performance-enum-size)
 
 class ModelWriter {
  public:
@@ -47,6 +57,23 @@ class ModelWriter {
   }
 
   void text(std::string_view text) { array(text); }
+
+  // Has the host keep the bytes as a part of their own, if it can. No two parts share a name.
+  void part(const Job& job, const std::string& name, Bytes bytes) {
+    const fp_job& raw = *job.raw();
+    const bool is_apart = takes_parts(job);
+    value(is_apart ? PartKind::kApart : PartKind::kInline);
+    if (!is_apart) return array(bytes);
+    text(name);
+    const fp_writer apart = raw.part(raw.context, name.c_str());
+    if (!bytes.empty()) apart.write(apart.context, bytes.data(), bytes.size());
+  }
+
+  // Stands where a part could have been.
+  void absent_part() {
+    value(PartKind::kAbsent);
+    array(Bytes());
+  }
 
   // Writes several ranges as one array, without joining them first. get(part) gives a range.
   template <class Parts, class Get>
@@ -82,11 +109,15 @@ class ModelWriter {
 // Arrays and text point into the bytes. Floating-point values and arrays are checked to be finite.
 class ModelReader {
  public:
-  ModelReader(Bytes bytes, std::string_view format) : rest_(bytes) {
-    require(reinterpret_cast<std::uintptr_t>(bytes.data()) % 8 == 0, "it is not aligned");
+  ModelReader(Bytes bytes, std::string_view format) : ModelReader(bytes) {
     if (text() != format) {
       throw Failure("the model is not in the format " + std::string(format) + "; train it again");
     }
+  }
+
+  // For a plugin that reads several revisions of its format.
+  static bool has_format(Bytes bytes, std::string_view format) {
+    return ModelReader(bytes).text() == format;
   }
 
   template <Storable T>
@@ -122,9 +153,27 @@ class ModelReader {
     return {letters.data(), letters.size()};
   }
 
+  // The bytes last as long as the model's own, and the host.
+  std::optional<Bytes> part(const Host& host) {
+    const auto kind = value<PartKind>();
+    const Bytes written = array<std::uint8_t>();
+    if (kind == PartKind::kAbsent) return std::nullopt;
+    if (kind == PartKind::kInline) return written;
+    const fp_host* raw = host.raw();
+    require(kind == PartKind::kApart && raw->size > offsetof(fp_host, part));
+    const std::string name(written.begin(), written.end());
+    fp_bytes bytes{};
+    checked([&](fp_error* error) { return raw->part(raw, name.c_str(), &bytes, error); });
+    return from_raw(bytes);
+  }
+
   void finish() const { require(rest_.empty(), "bytes are left over"); }
 
  private:
+  explicit ModelReader(Bytes bytes) : rest_(bytes) {
+    require(reinterpret_cast<std::uintptr_t>(bytes.data()) % 8 == 0, "it is not aligned");
+  }
+
   template <class T>
   std::span<const T> take(std::uint64_t count) {
     require(count <= rest_.size() / 8 * 8 / sizeof(T), "it is cut short");
@@ -159,6 +208,11 @@ class Buffer {
   Bytes bytes() const {
     if (failed_) throw std::bad_alloc();
     return bytes_;
+  }
+
+  std::vector<std::uint8_t> take() {
+    if (failed_) throw std::bad_alloc();
+    return std::move(bytes_);
   }
 
   std::string_view text() const {

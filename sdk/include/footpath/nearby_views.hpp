@@ -11,15 +11,17 @@
 namespace fp {
 
 // A view d steps after another adds its weight times d^-falloff to the other's row, for d up to
-// `reach`. An item's total is the sum of its row.
+// `reach`. It adds to a row only once, by the nearest view of that row's item, so repeats of two
+// items do not multiply. An item's total is the sum of its row.
 class NearbyViews {
  public:
   using Count = std::uint64_t;
   using Kept = float;
 
   // With `both_ways`, earlier views count as later ones do, and an item never pairs with itself.
-  NearbyViews(std::uint32_t reach, double falloff, bool both_ways)
-      : amounts_(std::size_t{reach} + 1), both_ways_(both_ways) {
+  // With `all_pairs`, a view adds to a row by each view of its item.
+  NearbyViews(std::uint32_t reach, double falloff, bool both_ways, bool all_pairs = false)
+      : amounts_(std::size_t{reach} + 1), both_ways_(both_ways), all_pairs_(all_pairs) {
     for (std::uint32_t steps = 1; steps <= reach; ++steps) {
       amounts_[steps] = portable_pow(steps, -falloff);
     }
@@ -27,8 +29,19 @@ class NearbyViews {
 
   void count(Trail trail, std::size_t at, const auto& add) const {
     const std::size_t reach = amounts_.size() - 1;
-    const std::size_t end = std::min(trail.size(), at + reach + 1);
-    for (std::size_t other = both_ways_ ? at - std::min(at, reach) : at + 1; other < end; ++other) {
+    std::size_t before = both_ways_ ? std::min(at, reach) : 0;
+    std::size_t after = std::min(trail.size() - at - 1, reach);
+    // Two views of an item part those between them; one in the middle goes to the earlier.
+    const std::size_t horizon = all_pairs_ ? 0 : (both_ways_ ? 2 * reach : reach);
+    for (std::size_t gap = std::min(horizon, trail.size()); gap > 0; --gap) {
+      if (at + gap < trail.size() && trail.items[at + gap] == trail.items[at]) {
+        after = std::min(after, both_ways_ ? gap / 2 : gap);
+      }
+      if (gap <= at && trail.items[at - gap] == trail.items[at]) {
+        before = std::min(before, (gap - 1) / 2);
+      }
+    }
+    for (std::size_t other = both_ways_ ? at - before : at + 1; other <= at + after; ++other) {
       if (both_ways_ && trail.items[other] == trail.items[at]) continue;
       const double amount = amounts_[other > at ? other - at : at - other];
       add(trail.items[other], to_fixed(amount * std::min(trail.weights[other], kHeaviestEvent)));
@@ -44,6 +57,7 @@ class NearbyViews {
  private:
   std::vector<double> amounts_;
   bool both_ways_;
+  bool all_pairs_;
 };
 
 }  // namespace fp

@@ -60,6 +60,16 @@ typedef struct fp_writer {
 
 /* ---- Data ---------------------------------------------------------------------------------- */
 
+/* An event's type reaches plugins as a code that is the same in every database. Give the type's
+ * name in lower case and without spaces, "_" and "-", such as "addtocart". A view is 0. */
+static inline uint32_t fp_type_code(const char* name) {
+  uint32_t code = 2166136261U; /* FNV-1a */
+  for (; *name != 0; ++name) code = (code ^ (uint8_t)*name) * 16777619U;
+  return code ^ 0xDBA4F4F8U;
+}
+#define FP_TYPE_VIEW 0U
+#define FP_TYPE_PURCHASE 0x4E717B9AU /* also that of other names for it, such as "transaction" */
+
 /* Sessions as flat arrays, oldest first. Session s holds events starts[s] to starts[s + 1] - 1;
  * starts[0] is 0. */
 typedef struct fp_sessions {
@@ -73,7 +83,25 @@ typedef struct fp_sessions {
   const uint32_t* bytes;         /* per event: the page's size, or 0 if unknown */
   const uint64_t* search_starts; /* count + 1, into `searches`; NULL if there are none */
   const char* const* searches;   /* what was typed in each session */
+  /* Added after 1.0. */
+  const uint32_t* types; /* per event: see fp_type_code; NULL if all are views */
 } fp_sessions;
+
+#define FP_ATTRIBUTE_NUMBER 0
+#define FP_ATTRIBUTE_BOOLEAN 1 /* `number` is 0 or 1 */
+#define FP_ATTRIBUTE_TEXT 2
+
+/* A list of text gives one of these for each element. It cannot grow. */
+typedef struct fp_attribute {
+  const char* name;
+  const char* text; /* "" unless it is text */
+  double number;
+  uint32_t kind;
+} fp_attribute;
+
+/* In put_item: the model has had this title and text before, as when only a price changed. */
+#define FP_ITEM_KNOWN_TEXT 1U
+#define FP_ITEM_KNOWN_VECTOR 2U /* the same for its vector, or for its lack of one */
 
 typedef struct fp_item {
   uint32_t size;
@@ -81,9 +109,24 @@ typedef struct fp_item {
   const char* const* categories;
   const char* title; /* "" if none */
   const char* text;  /* "" if none; the words of its path, for a URL with no title or text */
+  /* Added after 1.0. */
+  int64_t published; /* 0 if not given */
+  uint32_t declared; /* 1 if the application has named it as an item, 0 if only events have */
+  uint32_t attribute_count;
+  const fp_attribute* attributes; /* in order of name */
+  uint32_t flags;                 /* pass over those that you do not know */
+  void* context;
+  /* NULL if the item has no vector. Else it reads `vector_size` numbers from the file, anew in each
+   * call: finite, not all 0, of any norm, and exact to about 3 digits. [shared] */
+  fp_status (*vector)(const struct fp_item* item, float* numbers, fp_error* error);
+  /* 0 if it has none, and otherwise the same throughout a view. put_item gives another size if the
+   * application has replaced all its vectors since the fit. */
+  uint32_t vector_size;
 } fp_item;
 
-/* What a plugin fits on. No session is empty, but an item may be in no session. */
+/* What a plugin fits on. No session is empty, but an item may be in no session. So that no one
+ * can take over a list, the sessions hold only a few of one person's views of an item, and are cut
+ * in two where one is left out. */
 typedef struct fp_view {
   uint32_t size;
   uint32_t item_count;
@@ -94,6 +137,12 @@ typedef struct fp_view {
    * could not be read. [shared] */
   const fp_item* (*item)(const struct fp_view* view, uint32_t item);
   const char* (*registration)(const struct fp_view* view, uint32_t user);
+  /* Added after 1.0, and NULL if all views count fully. `whole` has the sessions as they happened,
+   * with the same numbers of items and users: pose held-out queries from it, but count nothing
+   * there. Session s of `sessions` begins at event origins[s] of `whole`. */
+  const fp_sessions* whole;
+  const uint64_t* origins;
+  int64_t session_gap; /* added after 1.0: the pause that ends a session, or 0 for half an hour */
 } fp_view;
 
 /* What happened since a model was fitted. A session that grew, or was joined to another, is both
@@ -120,6 +169,10 @@ typedef struct fp_job {
   int32_t (*progress)(void* context, const char* stage, uint64_t done, uint64_t total);
   void (*warn)(void* context, const char* message); /* shown to whoever trains [shared] */
   void (*report)(void* context, const char* json);  /* one JSON object: what was fitted */
+  /* Added after 1.0, and may be NULL. A writer for a further part of the model, under a name of
+   * your choice. The host stores equal parts once, so a part that a fit leaves as it was is not
+   * written again. [shared] */
+  fp_writer (*part)(void* context, const char* name);
 } fp_job;
 
 /* ---- The host's services ------------------------------------------------------------------- */
@@ -138,7 +191,7 @@ typedef struct fp_host {
   const struct fp_plugin* plugin;
 
   /* A declared setting, already validated. A boolean is 0 or 1. A list or map comes as JSON text.
-   * Text lives as long as the host. An undeclared name gives 0 or "". */
+   * Text lives as long as the host. An undeclared name gives 0 or "", and fails the checks. */
   double (*setting_number)(const struct fp_host* host, const char* name);
   const char* (*setting_text)(const struct fp_host* host, const char* name);
 
@@ -169,21 +222,28 @@ typedef struct fp_host {
    * NULL if memory runs out. Free it before `view` ends. */
   const fp_view* (*cut_view)(const struct fp_host* host, const fp_view* view, const uint32_t* keep);
   void (*free_view)(const fp_view* cut);
+
+  /* Added after 1.0. In `load` and `update`, gives a part that was written through fp_job.part
+   * together with the model. The bytes live as long as the host. */
+  fp_status (*part)(const struct fp_host* host, const char* name, fp_bytes* bytes, fp_error* error);
 } fp_host;
 
 /* ---- recommender/1 ------------------------------------------------------------------------- */
 
 #define FP_QUERY_SIMILAR 1U /* asks for items like the session's one item, not for the next */
+/* The live session is over, by the clock: asks what the person will want on their next visit. */
+#define FP_QUERY_NEXT_SESSION 2U
+#define FP_QUERY_TOGETHER 4U /* asks what goes into one order with the session's items */
 
 typedef struct fp_query {
   uint32_t size;
   uint32_t flags; /* pass over those that you do not know */
-  /* The person's latest sessions, whose `users` say nothing. The last is the live one: it is always
-   * there, and may be empty. */
+  /* The person's latest sessions. The last is the live one: it is always there, and may be empty.
+   * `users` has FP_NONE for a session that came with the query, and a number for a stored one. */
   const fp_sessions* visits;
   /* Every item number here is below item_count. It equals the count at fitting, unless the plugin
-   * offers catalogue/1. Item i may be returned if (allowed[i / 64] >> (i % 64)) & 1. The mask has
-   * (item_count + 63) / 64 words, and no bit past the last item. */
+   * offers catalogue/1 or tail/1. Item i may be returned if (allowed[i / 64] >> (i % 64)) & 1. The
+   * mask has (item_count + 63) / 64 words, and no bit past the last item. */
   uint32_t item_count;
   const uint64_t* allowed;
   const char* registration; /* what the user said of themselves, or "" */
@@ -195,6 +255,9 @@ typedef struct fp_query {
   uint32_t muted_class_count;
   const char* const* muted_terms;
   const char* const* muted_classes;
+  /* Added after 1.0. `now` is about the time of the newest event, or 0 if none has a time. */
+  int64_t now;
+  double half_life; /* seconds in which a view is to lose half its weight; 0 leaves it open */
 } fp_query;
 
 typedef struct fp_hit {
@@ -306,6 +369,53 @@ typedef struct fp_catalogue {
   fp_status (*put_item)(void* model, uint32_t item, const fp_item* content, fp_error* error);
 } fp_catalogue;
 
+#define FP_EVENT_OPENS_SESSION 1U
+/* A query waits behind many events: count this one, and skip what is slow. `before` then shows only
+ * the person's latest 32 views. */
+#define FP_EVENT_HURRIED 2U
+
+/* A view that came after the fit. As in a fit, one person's later repeats are left out. */
+typedef struct fp_event {
+  uint32_t size;
+  uint32_t flags;   /* pass over those that you do not know */
+  uint32_t item;    /* may be past before->item_count, if no one has viewed it before */
+  uint32_t repeats; /* this person's earlier views of the item */
+  float weight;
+  uint32_t visitor; /* the same for one person's events, while the host remembers them */
+  /* It equals `now` if the event has no time. It is after `now` if no one else has borne it out,
+   * and is then not to be trusted until `now` gets there. */
+  int64_t time;
+  int64_t now; /* as in fp_query, with this event counted */
+  /* What this person would have asked just before, as far as the host remembers them. It allows
+   * the items that were fitted on or viewed since, but for those that the person has seen. */
+  const fp_query* before;
+  uint32_t type; /* see fp_type_code */
+} fp_event;
+
+/* The model answers with no training: the host fits it on an empty view, and tells it of items
+ * without their text, but with their vectors. */
+#define FP_TAIL_STANDS_ALONE 1U
+
+/* Keeps a model live. Its tail is what it has learned, in memory, from the events since its fit.
+ * Once it is started, `recommend` and `explain` use the tail and are shown all items. Every process
+ * must give the same answers, so a tail may depend on nothing but the model and the events, and
+ * must come back from `save` exactly as it was. Its size must not grow with the number of events.
+ */
+#define FP_TAIL "tail/1"
+typedef struct fp_tail {
+  uint32_t size;
+  uint32_t flags;
+  /* With more events waiting than this, the host may pass over the oldest. 0 asks for every event,
+   * and promises that FP_EVENT_HURRIED changes nothing. */
+  uint32_t window;
+  /* Replaces the tail by one that `save` wrote or, if `saved` is empty, by that of the fit. The
+   * bytes come from a file: check that their items are below `item_count`. [alone] */
+  fp_status (*start)(void* model, uint32_t fitted_count, uint32_t item_count, fp_bytes saved,
+                     fp_error* error);
+  fp_status (*follow)(void* model, const fp_event* event, fp_error* error); /* [alone] */
+  fp_status (*save)(const void* model, fp_writer saved, fp_error* error);   /* [shared] */
+} fp_tail;
+
 typedef struct fp_group {
   uint32_t size;
   uint32_t member_count;
@@ -384,7 +494,8 @@ typedef struct fp_plugin {
   const char* description;
   /* NULL, or a JSON array of {"name", "type", "default", "help"}. The type is "integer" or "number"
    * (with "min" and "max" if wanted), "boolean", "text" (with "choices" if wanted), "list" (of
-   * text) or "map". */
+   * text) or "map". A declaration may have "try", a list of values among which a blend may choose
+   * on held-out data. */
   const char* settings;
   const fp_offer* offers; /* ends with a NULL id; a host passes over ids that it does not know */
 } fp_plugin;

@@ -1,4 +1,4 @@
-// A person's latest items with their ages, for scorers that let older views fade.
+// A user's latest items with their ages, for scorers that let older views fade.
 #pragma once
 
 #include <algorithm>
@@ -23,26 +23,26 @@ struct Step {
   float only_if(bool chosen) const { return chosen ? weight : 0; }
 };
 
-// Age grows by 1 with each view. A pause between two visits adds up to 2 more, by its length, or 1
-// if there are no times.
+// Age grows by 1 with each view. A pause between two sessions adds up to 2 more, by its length, or
+// 1 if there are no times.
 class Recent {
  public:
   static constexpr std::size_t kLongest = 64;
 
-  // Keeps the newest `length` different items, from all the query's visits.
+  // Keeps the newest `length` different items, from all the query's sessions.
   Recent(const Query& query, std::size_t length) {
     length = std::min(length, kLongest);
-    const fp_sessions& visits = *query.visits().raw();
+    const fp_sessions& sessions = *query.visits().raw();
     const std::uint64_t end = query.visits().event_count();
     const std::uint64_t begin = end - std::min<std::uint64_t>(end, 4 * length);
-    std::uint32_t visit = visits.count - 1;
+    std::uint32_t session = sessions.count - 1;
     float age = 0;
     for (std::uint64_t event = end; event-- > begin && size_ < length; age += 1) {
-      if (event < visits.starts[visit]) {
-        while (event < visits.starts[visit]) --visit;
-        if (event + 1 < end) age += pause(visits.times[event], visits.times[event + 1]);
+      if (event < sessions.starts[session]) {
+        while (event < sessions.starts[session]) --session;
+        if (event + 1 < end) age += pause(sessions.times[event], sessions.times[event + 1]);
       }
-      note({visits.items[event], std::min(visits.weights[event], kHeaviestEvent), age});
+      note({sessions.items[event], std::min(sessions.weights[event], kHeaviestEvent), age});
     }
   }
 

@@ -63,20 +63,20 @@ class SegmentModel {
 
   // The segment of anyone who has viewed a page that the segments know, or FP_NONE.
   std::uint32_t assign(const Query& query) const {
-    const Scratch<Person> person;
-    if (describe_person(query, false, *person)) {
-      const std::uint64_t print = fingerprint(person->vector[0]);
+    const Scratch<UserRows> user;
+    if (describe_user(query, /*newcomer=*/false, *user)) {
+      const std::uint64_t print = fingerprint(user->vector[0]);
       const auto stray = std::ranges::lower_bound(strays_, print, {}, &Stray::fingerprint);
       if (stray != strays_.end() && stray->fingerprint == print) {
         return static_cast<std::uint32_t>(stray->segment);
       }
-    } else if (!describe_person(query, true, *person)) {
+    } else if (!describe_user(query, /*newcomer=*/true, *user)) {
       return FP_NONE;
     }
-    return centroids_.nearest(person->vector[0]);
+    return centroids_.nearest(user->vector[0]);
   }
 
-  // A page scores the share of the person's segment that read it.
+  // A page scores the share of the user's segment that read it.
   void recommend(const Query& query, Hits& hits) const {
     const std::uint32_t segment = assign(query);
     const Row<float> pages = reading_[segment];
@@ -117,7 +117,11 @@ class SegmentModel {
     const VectorRules rules(host);
     const std::int64_t untimed = typical_dwell(view.sessions());
     const Visitors visitors = read_visitors(view, rules, untimed, job);
-    const std::uint32_t distance = host.text("distance") == "cosine" ? FP_COSINE : FP_EUCLIDEAN;
+    const char* settings = host.raw()->plugin->settings;
+    const std::string_view declared = settings == nullptr ? "" : settings;
+    const bool is_cosine = declared.find(R"("distance")") != std::string_view::npos &&
+                           host.text("distance") == "cosine";
+    const std::uint32_t distance = is_cosine ? FP_COSINE : FP_EUCLIDEAN;
     const fp_vectors vectors = vectors_of(visitors.vectors.view(), view.item_count(), distance);
     std::vector<std::uint32_t> labels(vectors.row_count);
     if (!labels.empty()) {
@@ -175,7 +179,7 @@ class SegmentModel {
     auto operator<=>(const Stray&) const = default;
   };
 
-  struct Person {
+  struct UserRows {
     Dwells dwells;
     Rows<float> seconds;
     Rows<float> vector;
@@ -238,27 +242,27 @@ class SegmentModel {
     return shares;
   }
 
-  // Builds the person's vector as fitting would, and says whether it would have kept them. A
+  // Builds the user's vector as fitting would, and says whether it would have kept them. A
   // `newcomer` has too few pages for that, so their last views count too.
-  bool describe_person(const Query& query, bool newcomer, Person& person) const {
-    person.dwells.clear();
+  bool describe_user(const Query& query, bool newcomer, UserRows& user) const {
+    user.dwells.clear();
     std::size_t room = kQueryViews;
-    for (std::uint32_t visit = query.visits().size(); visit > 0 && room > 0; --visit) {
-      const Session session = query.visits()[visit - 1];
-      person.dwells.add(session, untimed_, newcomer, room);
+    for (std::uint32_t end = query.visits().size(); end > 0 && room > 0; --end) {
+      const Session session = query.visits()[end - 1];
+      user.dwells.add(session, untimed_, newcomer, room);
       room -= std::min(room, session.size());
     }
-    for (Rows<float>* rows : {&person.seconds, &person.vector}) {
+    for (Rows<float>* rows : {&user.seconds, &user.vector}) {
       rows->starts.resize(1);
       rows->columns.clear();
       rows->values.clear();
     }
-    person.dwells.add_seconds_to(person.seconds);
-    person.seconds.end_row();
-    if (!newcomer && person.seconds[0].size() < rules_.min_pages) return false;
+    user.dwells.add_seconds_to(user.seconds);
+    user.seconds.end_row();
+    if (!newcomer && user.seconds[0].size() < rules_.min_pages) return false;
     const auto known = [&](std::uint32_t page) { return !centroids_.by_column()[page].empty(); };
-    const bool any = rules_.add_vector(person.seconds[0], known, person.vector);
-    person.vector.end_row();
+    const bool any = rules_.add_vector(user.seconds[0], known, user.vector);
+    user.vector.end_row();
     return any;
   }
 

@@ -110,12 +110,12 @@ inline Visitors read_visitors(const View& view, const VectorRules& rules, std::i
   for (const Session session : sessions) {
     owners.push_back(session.user() == FP_NONE ? count++ : session.user());
   }
-  const Rows<float> visits = members_by_label(owners, count);
+  const Rows<float> sessions_of = members_by_label(owners, count);
   Dwells dwells;
   const auto add_seconds = [&](std::uint32_t visitor, bool count_last, Rows<float>& out) {
     if (visitor % 16384 == 0) job.progress("reading visitors", visitor, count);
     dwells.clear();
-    for (const auto index : visits[visitor].columns)
+    for (const auto index : sessions_of[visitor].columns)
       dwells.add(sessions[index], untimed, count_last);
     dwells.add_seconds_to(out);
     out.end_row();
@@ -124,7 +124,7 @@ inline Visitors read_visitors(const View& view, const VectorRules& rules, std::i
   Rows<float> seconds;
   std::vector<std::uint32_t> readers(view.item_count());
   for (std::uint32_t visitor = 0; visitor < count; ++visitor) {
-    add_seconds(visitor, false, seconds);
+    add_seconds(visitor, /*count_last=*/false, seconds);
     if (seconds[visitor].size() < rules.min_pages) continue;
     for (const std::uint32_t page : seconds[visitor].columns) ++readers[page];
   }
@@ -134,11 +134,11 @@ inline Visitors read_visitors(const View& view, const VectorRules& rules, std::i
   for (std::uint32_t visitor = 0; visitor < count; ++visitor) {
     if (seconds[visitor].size() < rules.min_pages ||
         !rules.add_vector(seconds[visitor], common, visitors.vectors)) {
-      visitors.left_out += visits[visitor].empty() ? 0 : 1;
+      visitors.left_out += sessions_of[visitor].empty() ? 0 : 1;
       continue;
     }
     visitors.vectors.end_row();
-    add_seconds(visitor, true, visitors.pages_read);
+    add_seconds(visitor, /*count_last=*/true, visitors.pages_read);
     visitors.users.push_back(visitor < view.user_count() ? visitor : FP_NONE);
   }
   return visitors;

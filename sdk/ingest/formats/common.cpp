@@ -1,7 +1,8 @@
+// Common and Combined:
 // [vhost] client ident user [time] "request" status bytes ["referrer" "agent" ["forwarded"] ...]
-#include "ingest/ascii.hpp"
 #include "ingest/formats/formats.hpp"
-#include "ingest/url.hpp"
+#include "text/ascii.hpp"
+#include "urls/url.hpp"
 
 namespace footpath::ingest {
 namespace {
@@ -23,7 +24,7 @@ bool read_client(std::string_view prefix, Row& row) {
   row.set(Field::address, client.substr(0, client.find(',')));
   // Some hosting companies put the virtual host after the client.
   if (const std::string_view first = row[Field::host];
-      start > 0 && is_ip_address(first) && !is_ip_address(row[Field::address])) {
+      start > 0 && urls::is_ip_address(first) && !urls::is_ip_address(row[Field::address])) {
     row.set(Field::host, client);
     row.set(Field::address, first);
   }
@@ -105,7 +106,9 @@ FOOTPATH_PER_LINE Parsed parse_common(std::string_view line, Row& row) {
     row.set(Field::bytes, bytes);
     ++row.width;
   }
-  return read_trailing_fields(rest, row) ? Parsed::row : Parsed::malformed;
+  if (!read_trailing_fields(rest, row)) return Parsed::malformed;
+  row.line_format = row.has(Field::referrer) ? "Combined" : "Common";
+  return Parsed::row;
 }
 
 }  // namespace footpath::ingest

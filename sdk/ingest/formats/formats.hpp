@@ -1,25 +1,48 @@
-// The formats that the importer reads. Each has a file in this folder.
+// The formats that the importer reads. Each has a file in this folder, and a line in formats.cpp.
 #pragma once
 
+#include <functional>
 #include <memory>
+#include <string>
 #include <string_view>
 #include <vector>
 
-#include "ingest/csv.hpp"
-#include "ingest/row.hpp"
-#include "ingest/vocabulary.hpp"
+#include "ingest/detection/vocabulary.hpp"
+#include "ingest/formats/csv.hpp"
+#include "ingest/formats/row.hpp"
 
 namespace footpath::ingest {
 
-// Common and Combined, with a virtual host before or X-Forwarded-For and other fields after.
-Parsed parse_common(std::string_view line, Row& row);
+using MakeParser = std::function<std::unique_ptr<LineParser>()>;
 
-// AWS's application and classic load balancers.
-Parsed parse_load_balancer(std::string_view line, Row& row);
+// One way to read a file.
+struct Format {
+  std::string name;  // empty if each line has a format of its own
+  std::shared_ptr<const Vocabulary> vocabulary;
+  MakeParser make_parser;
+  Dialect dialect;
+  std::size_t body = 0;        // a title and a header come before this
+  std::string_view directive;  // a line that begins with this says how to read those that follow
+  const char* why_malformed = "it does not have the file's format";
+};
 
-// IIS and CloudFront. A line that begins with this names the fields of those that follow.
-inline constexpr std::string_view w3c_directive = "#Fields:";
-std::unique_ptr<LineParser> w3c_parser(std::shared_ptr<const Vocabulary> vocabulary);
+// The beginning of a file, and what to look for in it.
+struct FileStart {
+  std::string_view text;
+  std::shared_ptr<const Vocabulary> vocabulary;
+  std::string_view delimiter;  // to take where the file leaves it open
+};
+
+// Adds each way in which one of the listed file formats might read the file.
+void add_candidates(std::vector<Format>& formats, const FileStart& start);
+
+// By the first of the listed line formats that reads the line.
+Parsed parse_log_line(std::string_view line, Row& row);
+
+// Adds the ways to read a log's lines with `make_inner`: bare, in the wrappers of syslog, Docker or
+// Kubernetes, or in a column of a table. Without it, each is in JSON or in a listed line format.
+void add_wrapped_lines(std::vector<Format>& formats, const FileStart& start,
+                       const std::string& name, const MakeParser& make_inner);
 
 // One object a line. A nested key goes by its whole path.
 std::unique_ptr<LineParser> json_parser(std::shared_ptr<const Vocabulary> vocabulary);
@@ -33,22 +56,13 @@ inline bool is_format_string(std::string_view format) {
 // An Apache LogFormat or an nginx log_format. Throws if it cannot describe an access log.
 std::unique_ptr<LineParser> format_string_parser(std::string_view format, std::string_view cookie);
 
-// Takes syslog's, Docker's and Kubernetes' wrappers off lines for `inner`. Without one, it reads
-// each line as whichever of Common, load balancer and JSON it is.
-std::unique_ptr<LineParser> wrapped_log_parser(const std::shared_ptr<const Vocabulary>& vocabulary,
-                                               std::unique_ptr<LineParser> inner);
-
-// Reads, with `inner`, the line of a log that each of the table's rows holds in one of its
-// columns of Field::list.
-std::unique_ptr<LineParser> column_of_lines_parser(std::unique_ptr<LineParser> table,
-                                                   std::unique_ptr<LineParser> inner);
-
 // CSV, TSV and the like.
 struct Table {
   Dialect dialect;
   std::vector<Field> fields;
-  std::vector<std::string> header;  // empty if columns were chosen by number
+  std::vector<std::string> header;  // empty if it has none
   std::size_t body = 0;             // where the rows begin
+  bool has_extras = false;          // attributes go into Row::extras
 };
 
 std::unique_ptr<LineParser> table_parser(Table table);

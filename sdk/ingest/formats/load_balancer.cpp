@@ -1,7 +1,7 @@
+// AWS's application and classic load balancers:
 // [type] time name client:port target:port t1 t2 t3 status status received sent "request" "agent"
-// ...
-#include "ingest/ascii.hpp"
 #include "ingest/formats/formats.hpp"
+#include "text/ascii.hpp"
 
 namespace footpath::ingest {
 
@@ -15,6 +15,7 @@ Parsed parse_load_balancer(std::string_view line, Row& row) {
   if (!fields[0].ends_with('Z') || port == npos) return Parsed::malformed;
 
   row.clear();
+  row.line_format = "AWS load balancer";
   row.escapes = Escapes::backslash;
   row.set(Field::time, fields[0]);
   row.set(Field::address, client.substr(0, port));

@@ -5,8 +5,8 @@
 #include <map>
 
 #include "error/error.hpp"
-#include "ingest/ascii.hpp"
-#include "ingest/vocabulary.hpp"
+#include "ingest/detection/vocabulary.hpp"
+#include "text/ascii.hpp"
 
 namespace footpath::ingest {
 namespace {
@@ -16,6 +16,8 @@ Error layout_error(std::string_view cause) {
 }
 
 bool is_name_character(char c) { return is_letter(c) || is_digit(c) || c == '_'; }
+
+bool is_url(Field field) { return field == Field::url || field == Field::path; }
 
 // Joins the quoted strings of `log_format main '...' '...';` or `LogFormat "..." name`.
 std::string directive_strings(std::string_view text) {
@@ -103,7 +105,7 @@ class LayoutBuilder {
     for (std::size_t i = 0; i + 1 < layout_.values.size(); ++i) {
       const LayoutValue& value = layout_.values[i];
       if (value.followed_by.empty() && value.min_size == 0 &&
-          layout_.values[i + 1].field != Field::url) {
+          !is_url(layout_.values[i + 1].field)) {
         throw layout_error("two of its values have nothing between them to tell them apart by");
       }
     }
@@ -126,11 +128,12 @@ class LayoutBuilder {
 
     if (!layout_.values.empty() && layout_.values.back().followed_by.empty()) {
       // %U%q and $uri$is_args$args are one URL, and values that are not wanted need no border.
-      const LayoutValue& last = layout_.values.back();
+      LayoutValue& last = layout_.values.back();
       const bool ends_url = meaning.field == Field::query || name == "is_args";
-      const bool unwanted =
-          last.field == Field::none && last.min_size == 0 && meaning.field == Field::none;
-      if ((last.field == Field::url && ends_url) || unwanted) return;
+      const bool unwanted = last.field == Field::none && last.min_size == 0 &&
+                            (meaning.field == Field::none || ends_url);
+      if (last.field == Field::path && meaning.field == Field::query) last.holds_query = true;
+      if ((is_url(last.field) && ends_url) || unwanted) return;
     }
     const auto [best, is_first] =
         best_.try_emplace(meaning.field, meaning.rank, layout_.values.size());
@@ -142,7 +145,8 @@ class LayoutBuilder {
     }
     constexpr std::size_t local_time_size = std::string_view("05/Mar/2024:10:00:00 +0000").size();
     layout_.values.push_back({meaning.field, TimePiece::none,
-                              name == "time_local" ? local_time_size : 0, is_one_cookie});
+                              name == "time_local" ? local_time_size : 0, is_one_cookie,
+                              name == "server_protocol"});
   }
 
   void add_directive(char letter, std::string_view argument) {
@@ -151,6 +155,7 @@ class LayoutBuilder {
                                                             {'u', "remote_user"},
                                                             {'r', "request"},
                                                             {'m', "request_method"},
+                                                            {'H', "server_protocol"},
                                                             {'U', "uri"},
                                                             {'q', "args"},
                                                             {'s', "status"},
@@ -226,13 +231,17 @@ class LayoutBuilder {
 LogLayout parse_log_layout(std::string_view format, std::string_view cookie) {
   const std::string bare = bare_format(format);
   LayoutBuilder builder(cookie);
-  if (std::ranges::count(bare, '$') > std::ranges::count(bare, '%')) {
+  const bool is_nginx = std::ranges::count(bare, '$') > std::ranges::count(bare, '%');
+  if (is_nginx) {
     builder.read_nginx(bare);
   } else {
     builder.read_apache(bare);
   }
   LogLayout layout = builder.finish();
   if (format.find("escape=none") != npos) layout.escapes = Escapes::none;
+  layout.is_nginx = is_nginx;
+  layout.empty_is_dash =
+      is_nginx && layout.escapes != Escapes::none && format.find("escape=json") == npos;
   return layout;
 }
 

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "ingest/row.hpp"
+#include "ingest/formats/row.hpp"
 
 namespace footpath::ingest {
 
@@ -29,6 +29,8 @@ struct LayoutValue {
   TimePiece piece = TimePiece::none;
   std::size_t min_size = 0;  // it holds no separator before this; alone, its size
   bool is_one_cookie = false;
+  bool is_protocol = false;
+  bool holds_query = false;  // as %U%q and $uri$is_args$args do
   std::string followed_by;
 };
 
@@ -36,6 +38,8 @@ struct LogLayout {
   std::string start;
   std::vector<LayoutValue> values;
   Escapes escapes = Escapes::backslash;
+  bool is_nginx = false;
+  bool empty_is_dash = false;  // even $args, in the middle of a URL
 };
 
 // Takes the string alone, or the whole directive as it stands in the server's configuration.

@@ -1,8 +1,8 @@
 // Delimited text under a header: events, items, users, or a log that was exported as a table.
 #include <span>
 
-#include "ingest/ascii.hpp"
-#include "ingest/formats/formats.hpp"
+#include "ingest/formats/table_search.hpp"
+#include "text/ascii.hpp"
 
 namespace footpath::ingest {
 namespace {
@@ -51,10 +51,15 @@ class TableParser final : public LineParser {
     row.width = count;
     for (std::size_t i = 0; i < count; ++i) {
       row.set(table_.fields[i], without_formula(cells[i]));
-      if (row.passed_over && table_.fields[i] == Field::none && i < table_.header.size()) {
-        row.passed_over(table_.header[i], cells[i]);
-      }
       if (table_.fields[i] == Field::list) row.list.push_back(cells[i]);
+    }
+    if (!row.on_value && !table_.has_extras) return Parsed::row;
+    for (std::size_t i = 0; i < (table_.header.empty() ? cells.size() : count); ++i) {
+      const Field field = i < count ? table_.fields[i] : Field::none;
+      const std::string_view cell = without_formula(cells[i]);
+      if (row.on_value)
+        row.on_value(table_.header.empty() ? std::to_string(i + 1) : table_.header[i], cell, field);
+      if (table_.has_extras && is_attribute(field)) row.extras.push_back({table_.header[i], cell});
     }
     return Parsed::row;
   }
@@ -68,6 +73,24 @@ class TableParser final : public LineParser {
 
 std::unique_ptr<LineParser> table_parser(Table table) {
   return std::make_unique<TableParser>(std::move(table));
+}
+
+void add_table(std::vector<Format>& formats, const FileStart& start) {
+  auto table = find_table(start.text, *start.vocabulary, start.delimiter);
+  if (!table) return;
+  table->dialect.max_record_bytes = start.vocabulary->max_record_bytes();
+  table->has_extras = start.vocabulary->content() == Content::items && !table->header.empty();
+  const std::string name = table->dialect.delimiter == "\t" ? "TSV" : "CSV";
+  formats.push_back(
+      {.name = start.vocabulary->content() == Content::log ? name + " log" : name,
+       .vocabulary = start.vocabulary,
+       .make_parser = [table] { return table_parser(*table); },
+       .dialect = table->dialect,
+       .body = table->body,
+       .why_malformed = table->dialect.is_aligned()
+                            ? "it has more or fewer cells than usual; one that is empty or holds a "
+                              "space needs quotes"
+                            : "it has a quote that never closes, or more cells than the header"});
 }
 
 }  // namespace footpath::ingest

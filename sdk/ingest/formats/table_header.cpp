@@ -3,8 +3,8 @@
 #include <map>
 #include <span>
 
-#include "ingest/ascii.hpp"
 #include "ingest/formats/table_search.hpp"
+#include "text/ascii.hpp"
 
 namespace footpath::ingest {
 namespace {
@@ -74,6 +74,30 @@ std::optional<Table> headed_table(std::string_view start, const HeaderReader& re
   return single_column;
 }
 
+// Columns may be chosen by number although they have names. The others then go by their names.
+Table with_any_header(const Table& numbered, std::string_view start, const Vocabulary& vocabulary) {
+  const Vocabulary usual(vocabulary.content());
+  for (const std::string_view line : first_records(start, {})) {
+    auto table = table_under(line, start, numbered.dialect.delimiter,
+                             [&](auto cells) { return vocabulary.bind(cells); });
+    if (!table || table->fields.size() < numbered.fields.size()) continue;
+    const std::vector<std::string_view> cells(table->header.begin(), table->header.end());
+    const std::vector<Field> named = usual.bind(cells);
+    bool names_its_field = false;
+    bool is_title = false;
+    for (std::size_t i = 0; i < numbered.fields.size(); ++i) {
+      if (numbered.fields[i] == Field::none) continue;
+      table->fields[i] = numbered.fields[i];
+      names_its_field |= named[i] == numbered.fields[i] && named[i] != Field::list;
+      is_title |= is_blank_cell(cells[i]);
+    }
+    const bool heads_numbers = std::ranges::none_of(line, is_digit) &&
+                               holds_only_numbers(start.substr(table->body), "+,;\t|:TZ");
+    if (!is_title) return names_its_field || heads_numbers ? *table : numbered;
+  }
+  return numbered;
+}
+
 std::size_t named_fields(const Table& table) {
   return table.fields.size() -
          static_cast<std::size_t>(std::ranges::count(table.fields, Field::none));
@@ -121,10 +145,10 @@ Dialect dialect_of(std::string_view first_row, std::string_view delimiter) {
                          first_row.find(' ' + mark) != npos};
 }
 
-bool holds_only_numbers(std::string_view text) {
+bool holds_only_numbers(std::string_view text, const std::string& also) {
   const auto rows = first_records(text, {});
-  return !rows.empty() && std::ranges::all_of(rows, [](std::string_view row) {
-    return row.find_first_not_of("0123456789.- ") == npos;
+  return !rows.empty() && std::ranges::all_of(rows, [&](std::string_view row) {
+    return row.find_first_not_of("0123456789.- " + also) == npos;
   });
 }
 
@@ -136,7 +160,8 @@ std::optional<Table> find_table(std::string_view start, const Vocabulary& vocabu
                                 std::string_view given) {
   if (const auto& fields = vocabulary.numbered(); !fields.empty()) {
     if (!fields_suffice(fields, vocabulary)) return std::nullopt;
-    return find_headerless_table(start, fields, given);
+    auto table = find_headerless_table(start, fields, given);
+    return table ? with_any_header(*table, start, vocabulary) : table;
   }
   auto table = headed_table(start, header_of_fields(vocabulary));
   // Logs have formats of their own for spaces, and in a list they are usually part of the text.

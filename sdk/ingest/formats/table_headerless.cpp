@@ -1,8 +1,8 @@
 // Finds the delimiter of a table whose columns were chosen by number.
 #include <map>
 
-#include "ingest/ascii.hpp"
 #include "ingest/formats/table_search.hpp"
+#include "text/ascii.hpp"
 
 namespace footpath::ingest {
 namespace {
@@ -49,8 +49,9 @@ std::vector<Parting> likely_partings(std::string_view start, const std::vector<F
   std::vector<Parting> partings;
   std::size_t most = 1;
   for (const std::string_view delimiter : table_delimiters) {
-    // In a list of ids alone, :: is part of the ids.
-    if (delimiter == "::" && fields.size() == 1) continue;
+    // In a list of ids alone, :: is part of the ids, unless it follows a number.
+    if (delimiter == "::" && fields.size() == 1 && !all_digits(start.substr(0, start.find("::"))))
+      continue;
     most = std::max(most, partings.emplace_back(parting_by(delimiter, start, fields)).rows);
   }
   std::erase_if(partings, [&](const Parting& parting) { return parting.rows * 10 < most * 9; });

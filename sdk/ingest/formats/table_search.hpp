@@ -38,6 +38,6 @@ std::vector<std::string_view> first_records(std::string_view start, const Dialec
 Dialect dialect_of(std::string_view first_row, std::string_view delimiter);
 
 // Whether the first rows do. No cell can then hold a space, so spaces must be what parts them.
-bool holds_only_numbers(std::string_view text);
+bool holds_only_numbers(std::string_view text, const std::string& also = "");
 
 }  // namespace footpath::ingest

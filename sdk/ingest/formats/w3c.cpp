@@ -1,9 +1,11 @@
 // The W3C extended format, which IIS writes with spaces and CloudFront with tabs.
-#include "ingest/ascii.hpp"
 #include "ingest/formats/formats.hpp"
+#include "text/ascii.hpp"
 
 namespace footpath::ingest {
 namespace {
+
+constexpr std::string_view w3c_directive = "#Fields:";
 
 class W3cParser final : public LineParser {
  public:
@@ -22,7 +24,10 @@ class W3cParser final : public LineParser {
       return Parsed::malformed;
     row.clear();
     row.escapes = escapes_;
+    row.set(Field::status, "200");  // unless these #Fields have one; earlier ones do not matter
     for (std::size_t i = 0; i < fields_.size(); ++i) row.set(fields_[i], cells[i]);
+    for (std::size_t i = 0; row.on_value && i < fields_.size(); ++i)
+      row.on_value(names_[i], cells[i], fields_[i]);
     return Parsed::row;
   }
 
@@ -34,6 +39,7 @@ class W3cParser final : public LineParser {
       line.remove_prefix(names.back().size());
     }
     fields_ = vocabulary_->bind(names);
+    names_.assign(names.begin(), names.end());
     const bool cloudfront =
         std::ranges::any_of(names, [](auto name) { return name.starts_with("x-edge-"); });
     escapes_ = cloudfront ? Escapes::percent : Escapes::plus_for_space;
@@ -41,14 +47,22 @@ class W3cParser final : public LineParser {
 
   std::shared_ptr<const Vocabulary> vocabulary_;
   std::vector<Field> fields_;
+  std::vector<std::string> names_;
   Escapes escapes_ = Escapes::none;
   CellSplitter splitter_;
 };
 
 }  // namespace
 
-std::unique_ptr<LineParser> w3c_parser(std::shared_ptr<const Vocabulary> vocabulary) {
-  return std::make_unique<W3cParser>(std::move(vocabulary));
+void add_w3c(std::vector<Format>& formats, const FileStart& start) {
+  if (start.vocabulary->content() != Content::log || start.text.find(w3c_directive) == npos) return;
+  const auto make_parser = [names = start.vocabulary] {
+    return std::make_unique<W3cParser>(names);
+  };
+  formats.push_back({.name = start.text.find(" x-edge-") != npos ? "CloudFront" : "W3C",
+                     .vocabulary = start.vocabulary,
+                     .make_parser = make_parser,
+                     .directive = w3c_directive});
 }
 
 }  // namespace footpath::ingest

@@ -1,7 +1,10 @@
 // What syslog, Docker, Compose, Kubernetes, grep and log services put around a server's own lines.
-#include "ingest/ascii.hpp"
-#include "ingest/calendar.hpp"
-#include "ingest/formats/formats.hpp"
+#include <fmt/core.h>
+
+#include "ingest/formats/table_search.hpp"
+#include "ingest/values/calendar.hpp"
+#include "text/ascii.hpp"
+#include "urls/url.hpp"
 
 namespace footpath::ingest {
 namespace {
@@ -73,53 +76,69 @@ FOOTPATH_PER_LINE std::string_view without_prefix(std::string_view line) {
   return rest;
 }
 
-class BuiltInLogParser final : public LineParser {
- public:
-  explicit BuiltInLogParser(std::unique_ptr<LineParser> json) : json_(std::move(json)) {}
-
-  Parsed parse(std::string_view line, Row& row) override {
-    if (line.starts_with('{')) return json_->parse(line, row);
-    return parse_common(line, row) == Parsed::row ? Parsed::row : parse_load_balancer(line, row);
+// Unless it is told escape=json, nginx writes bytes as \xC3, which JSON does not know. If it is, it
+// lets bytes pass that are not UTF-8.
+std::string mended_json(std::string_view line) {
+  std::string json;
+  for (std::size_t at = 0; at < line.size(); ++at) {
+    const int byte = line.substr(at).starts_with("\\x") ? hex_byte(line, at + 2) : -1;
+    if (byte < 0) {
+      if (line[at] == '\\' && at + 1 < line.size()) json += line[at++];
+      json += line[at];
+      continue;
+    }
+    json += byte < 0x80 ? fmt::format("\\u{:04X}", byte) : std::string(1, static_cast<char>(byte));
+    at += 3;
   }
-
- private:
-  std::unique_ptr<LineParser> json_;
-};
+  urls::encode_invalid_bytes(json);
+  return json;
+}
 
 class WrappedLogParser final : public LineParser {
  public:
   WrappedLogParser(const std::shared_ptr<const Vocabulary>& vocabulary,
-                   std::unique_ptr<LineParser> inner)
-      : envelope_(json_parser(vocabulary)),
-        reads_json_(!inner),
-        inner_(inner ? std::move(inner)
-                     : std::make_unique<BuiltInLogParser>(json_parser(vocabulary))) {}
+                   const MakeParser& make_inner)
+      : vocabulary_(vocabulary),
+        envelope_(json_parser(vocabulary)),
+        reads_json_(!make_inner),
+        inner_(make_inner ? make_inner() : json_parser(vocabulary)) {}
 
   Parsed parse(std::string_view line, Row& row) override {
     // A crash can leave a run of zero bytes in a log.
     while (!line.empty() && (line[0] == '\0' || line[0] == ' ')) line.remove_prefix(1);
     line = without_colour(line);
     if (line.starts_with('{')) {
-      const Parsed parsed = envelope_->parse(line, row);
-      if (parsed == Parsed::row && row.has(Field::log) && !row.has(Field::url) &&
-          !row.has(Field::request)) {
+      const Parsed parsed = parse_json(*envelope_, line, row);
+      if (parsed == Parsed::row && row.has(Field::log) && !vocabulary_->suffices(row)) {
         line = trimmed(row[Field::log]);
       } else if (reads_json_) {
         return parsed;
       }
     }
     const std::string_view message = without_prefix(line);
-    if (message.size() < line.size() && inner_->parse(message, row) == Parsed::row)
-      return Parsed::row;
-    return inner_->parse(line, row);
+    if (message.size() < line.size() && parse_bare(message, row) == Parsed::row) return Parsed::row;
+    return parse_bare(line, row);
   }
 
  private:
+  Parsed parse_bare(std::string_view line, Row& row) {
+    if (!reads_json_) return inner_->parse(line, row);
+    return line.starts_with('{') ? parse_json(*inner_, line, row) : parse_log_line(line, row);
+  }
+
+  // The parser keeps a copy of its line.
+  static Parsed parse_json(LineParser& parser, std::string_view line, Row& row) {
+    const Parsed parsed = parser.parse(line, row);
+    return parsed == Parsed::malformed ? parser.parse(mended_json(line), row) : parsed;
+  }
+
+  std::shared_ptr<const Vocabulary> vocabulary_;
   std::unique_ptr<LineParser> envelope_;
   bool reads_json_;
   std::unique_ptr<LineParser> inner_;
 };
 
+// Reads the line of a log that each of a table's rows holds in one of its columns of Field::list.
 class ColumnOfLinesParser final : public LineParser {
  public:
   ColumnOfLinesParser(std::unique_ptr<LineParser> table, std::unique_ptr<LineParser> inner)
@@ -141,14 +160,29 @@ class ColumnOfLinesParser final : public LineParser {
 
 }  // namespace
 
-std::unique_ptr<LineParser> column_of_lines_parser(std::unique_ptr<LineParser> table,
-                                                   std::unique_ptr<LineParser> inner) {
-  return std::make_unique<ColumnOfLinesParser>(std::move(table), std::move(inner));
+void add_wrapped_lines(std::vector<Format>& formats, const FileStart& start,
+                       const std::string& name, const MakeParser& make_inner) {
+  const auto make_lines = [names = start.vocabulary, make_inner] {
+    return std::make_unique<WrappedLogParser>(names, make_inner);
+  };
+  formats.push_back({.name = name, .vocabulary = start.vocabulary, .make_parser = make_lines});
+  const auto table = find_table_of_lines(start.text, *start.vocabulary);
+  if (!table) return;
+  const auto make_column = [table, make_lines] {
+    return std::make_unique<ColumnOfLinesParser>(table_parser(*table), make_lines());
+  };
+  // The lines say more than the other columns: there "host" is the server, and "path" the file.
+  formats.insert(formats.begin(),
+                 {.name = name,
+                  .vocabulary = start.vocabulary,
+                  .make_parser = make_column,
+                  .dialect = table->dialect,
+                  .body = table->body,
+                  .why_malformed = "no line of an access log can be read from it"});
 }
 
-std::unique_ptr<LineParser> wrapped_log_parser(const std::shared_ptr<const Vocabulary>& vocabulary,
-                                               std::unique_ptr<LineParser> inner) {
-  return std::make_unique<WrappedLogParser>(vocabulary, std::move(inner));
+void add_log_lines(std::vector<Format>& formats, const FileStart& start) {
+  if (start.vocabulary->content() == Content::log) add_wrapped_lines(formats, start, "", nullptr);
 }
 
 }  // namespace footpath::ingest

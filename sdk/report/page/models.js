@@ -56,7 +56,24 @@ function intervalChart(rows, metric) {
   };
 }
 
-function comparisonSection({ k, queries, sessions, rows }) {
+function comparisonLead({ protocol, k, queries, sessions, rows }) {
+  const asked = `${k} pages at each of ${counted(queries, "step")}`;
+  if (protocol !== "replay") {
+    return lead(
+      `Each model was fitted again without the latest fifth of the sessions. It then offered ${asked} in ${whole(sessions)} of them.`,
+    );
+  }
+  const yardstick = rows.find((row) => row.yardstick);
+  return lead(
+    `Each model was fitted again without the latest fifth of the views, which were then replayed in order of time. It offered ${asked}, and a live model learned from each view.`,
+    ...(yardstick
+      ? [" The yardstick is ", make("strong", text(yardstick.name)), ": what was read most lately."]
+      : []),
+  );
+}
+
+function comparisonSection(comparison) {
+  const { rows } = comparison;
   let metric = "mrr";
   const meaning = make("p.note");
   const drawing = chart(
@@ -81,9 +98,7 @@ function comparisonSection({ k, queries, sessions, rows }) {
     rows.map((row) => [text(row.name), ...keys.map((key) => withInterval(row[key]))]),
   );
   return [
-    lead(
-      `Each model was fitted again without the latest fifth of the sessions. It then offered ${k} pages at each of ${counted(queries, "step")} in ${whole(sessions)} of them.`,
-    ),
+    comparisonLead(comparison),
     card(null, make("div.row", buttons), meaning, drawing, details("As a table", figures)),
   ];
 }

@@ -23,7 +23,7 @@ function reasonFor(why) {
   if (why.terms)
     parts.push(", for ", ...why.terms.flatMap((term, at) => [at > 0 && ", ", text(term)]));
   else if (why.class) parts.push(", for ", text(why.class));
-  return ["Chosen by ", ...parts];
+  return ["Found by ", ...parts];
 }
 
 // `evidence` gives a sentence on a page, from the events themselves.

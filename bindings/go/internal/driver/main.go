@@ -14,14 +14,17 @@ import (
 )
 
 type step struct {
-	Call, Path, Address, URL, User, Visitor, Text, Defaults, Model string
+	Call, Path, Backup, Address, URL, User, Visitor, Text, Defaults, Model, Item, Name string
 
-	UserAgent       string `json:"user_agent"`
-	Paths, Users    []string
-	Options         footpath.Options
-	Query, Items    json.RawMessage
-	Cancel, Earlier bool
-	Events          []struct {
+	UserAgent              string `json:"user_agent"`
+	Paths, Users           []string
+	Options                footpath.Options
+	Query, Items           json.RawMessage
+	Cancel, Earlier, Shown bool
+	Definition             footpath.Experiment
+	Import                 int64
+	WhyEmpty               bool `json:"why_empty"`
+	Events                 []struct {
 		footpath.Event
 		Time int64
 	}
@@ -41,9 +44,23 @@ func (s step) events() (events []footpath.Event) {
 		if given.Time != 0 {
 			given.Event.Time = time.UnixMilli(given.Time)
 		}
+		if given.Request != "" {
+			given.Request = lastAnswer.Request
+		}
 		events = append(events, given.Event)
 	}
 	return events
+}
+
+func itemTime(milliseconds *int64) *time.Time {
+	if milliseconds == nil {
+		return nil
+	}
+	var at time.Time
+	if *milliseconds != 0 {
+		at = time.UnixMilli(*milliseconds)
+	}
+	return &at
 }
 
 func (s step) items() (items []footpath.Item) {
@@ -52,8 +69,14 @@ func (s step) items() (items []footpath.Item) {
 		Title, Text *string
 		Categories  []string
 		Hidden      *bool
+		Published   *int64
+		Expires     *int64
+		Attributes  map[string]any
+		Vector      []float32
 	}](s.Items) {
 		item := footpath.Item{Item: given.ID, Title: given.Title, Text: given.Text, Categories: given.Categories}
+		item.Published, item.Expires = itemTime(given.Published), itemTime(given.Expires)
+		item.Attributes, item.Vector = given.Attributes, given.Vector
 		if given.Hidden != nil {
 			item.Visibility = map[bool]footpath.Visibility{false: footpath.Visible, true: footpath.Hidden}[*given.Hidden]
 		}
@@ -65,20 +88,33 @@ func (s step) items() (items []footpath.Item) {
 func (s step) query() footpath.Query {
 	given := parse[struct {
 		footpath.Query
-		Similar  string `json:"similar_to"`
-		Most     int    `json:"max_per_category"`
-		Seen     string
+		Similar  string         `json:"similar_to"`
+		Most     int            `json:"max_per_category"`
+		Stored   string         `json:"session_id"`
+		Seconds  float64        `json:"half_life"`
+		Order    []string       `json:"together_with"`
+		Scores   []float64      `json:"rank_scores"`
+		Caps     map[string]int `json:"max_per"`
+		Seen     json.RawMessage
 		Fallback *bool
+		Adapt    *bool
 	}](s.Query)
 	given.SimilarTo, given.MaxPerCategory = given.Similar, given.Most
-	given.KeepSeen = given.Seen == "keep"
+	given.SessionID, given.HalfLife = given.Stored, time.Duration(given.Seconds*float64(time.Second))
+	given.TogetherWith, given.RankScores, given.MaxPer = given.Order, given.Scores, given.Caps
+	given.KeepSeen = string(given.Seen) == `"keep"`
+	if strings.HasPrefix(string(given.Seen), "[") {
+		given.SeenTypes = parse[[]string](given.Seen)
+	}
 	given.NoFallback = given.Fallback != nil && !*given.Fallback
+	given.NoAdapt = given.Adapt != nil && !*given.Adapt
 	return given.Query
 }
 
 var (
-	engine *footpath.Engine
-	held   []footpath.Parcel
+	engine     *footpath.Engine
+	held       []footpath.Parcel
+	lastAnswer footpath.Answer
 )
 
 func hold(parcels []footpath.Parcel, report footpath.Report, err error) (any, error) {
@@ -91,6 +127,19 @@ func hold(parcels []footpath.Parcel, report footpath.Report, err error) (any, er
 		sizes = append(sizes, len(parcel))
 	}
 	return map[string]any{"sizes": sizes, "report": report}, nil
+}
+
+func show(query footpath.Query) (_ any, err error) {
+	lastAnswer, err = engine.Answer(query)
+	items := []string{}
+	for _, hit := range lastAnswer.Hits {
+		items = append(items, hit.Item)
+	}
+	reply := map[string]any{"items": items, "stored": lastAnswer.Request != "", "arm": nil}
+	if lastAnswer.Arm != "" {
+		reply["arm"] = lastAnswer.Arm
+	}
+	return reply, err
 }
 
 func play(s step) (any, error) {
@@ -123,12 +172,24 @@ func play(s step) (any, error) {
 		return engine.Warnings()
 	case "stats":
 		return engine.Stats()
+	case "maintain":
+		return engine.Maintain(ctx)
 	case "backup":
 		return nil, engine.Backup(ctx, s.Path)
+	case "restore":
+		return footpath.Restore(ctx, s.Path, s.Backup, s.Options)
+	case "check":
+		return footpath.Check(ctx, s.Path, s.Options)
 	case "import":
 		return engine.Import(ctx, s.Paths, s.Options)
+	case "imports":
+		return engine.Imports()
+	case "undo_import":
+		return engine.UndoImport(ctx, s.Import)
 	case "observe":
 		return nil, engine.Observe(s.events()...)
+	case "observe_json":
+		return engine.ObserveJSON(s.Text, s.Options)
 	case "export":
 		err := engine.Export(ctx, &output, s.Options)
 		return output.String(), err
@@ -142,6 +203,17 @@ func play(s step) (any, error) {
 		return nil, engine.PutItems(s.items()...)
 	case "delete_items":
 		return nil, engine.DeleteItems(parse[[]string](s.Items)...)
+	case "clear_vectors":
+		return engine.ClearVectors()
+	case "texts_to_embed":
+		texts, err := engine.TextsToEmbed(s.Options)
+		items := []footpath.Options{}
+		for _, one := range texts.Items {
+			items = append(items, footpath.Options{"item": one.Item, "revision": one.Revision, "text": one.Text})
+		}
+		return footpath.Options{"items": items, "remaining": texts.Remaining, "next": texts.Next, "model": texts.Model}, err
+	case "put_embeddings":
+		return engine.PutEmbeddings(s.Model, parse[[]footpath.Embedding](s.Items)...)
 	case "put_user":
 		return nil, engine.PutUser(s.User, s.Text)
 	case "merge_users":
@@ -187,7 +259,22 @@ func play(s step) (any, error) {
 	case "merge_shards":
 		return engine.MergeShards(ctx, held, s.Options)
 	case "recommend":
+		if s.Shown {
+			return show(s.query())
+		}
+		if s.WhyEmpty {
+			answer, err := engine.Answer(s.query())
+			return answer.Empty, err
+		}
 		return engine.Recommend(s.query())
+	case "start_experiment":
+		return engine.StartExperiment(s.Name, s.Definition)
+	case "stop_experiment":
+		return engine.StopExperiment(s.Name)
+	case "results":
+		return engine.Results(s.Options)
+	case "audience":
+		return engine.Audience(ctx, s.Item, s.Options)
 	case "recommend_json":
 		return engine.RecommendJSON(s.Text, s.Defaults)
 	case "recommend_all":

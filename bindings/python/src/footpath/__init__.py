@@ -2,7 +2,6 @@
 
 >>> with footpath.open("site.db") as engine:
 ...     engine.import_files(["access.log.gz"])
-...     engine.train()
 ...     hits = engine.recommend(session=["/docs/install"], k=5)
 """
 
@@ -16,7 +15,8 @@ from ._errors import (
     LimitError,
     NotFoundError,
 )
-from ._hit import Hit
+from ._files import check, restore
+from ._hit import Hit, Hits
 from ._library import version
 from ._long_calls import Progress
 from ._plugins import check_plugin, describe, plugins
@@ -29,13 +29,16 @@ __all__ = [
     "Engine",
     "Error",
     "Hit",
+    "Hits",
     "InvalidArgumentError",
     "LimitError",
     "NotFoundError",
     "Progress",
+    "check",
     "check_plugin",
     "describe",
     "open",
     "plugins",
+    "restore",
     "version",
 ]

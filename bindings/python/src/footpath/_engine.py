@@ -1,15 +1,14 @@
 """The engine: one method for each function of footpath.h, which has the details."""
 
 import json
-import os
 from collections.abc import Iterable, Mapping
-from ctypes import byref, c_void_p
+from ctypes import byref, c_int64, c_void_p
 from datetime import datetime
 from typing import IO, Any, Literal
 
 from . import _library, _native
-from ._hit import Hit
-from ._items import item_array
+from ._hit import Hit, Hits
+from ._items import ItemTime, item_array
 from ._library import (
     Id,
     Json,
@@ -27,7 +26,12 @@ from ._library import (
     to_json,
 )
 from ._long_calls import LongCall, Progress, with_parcels, with_progress
+from ._parquet import import_with_parquet
 from ._tables import EVENT_COLUMNS, Table, milliseconds, read_table
+from ._vectors import Vector, embeddings_json
+
+Seen = Literal["drop", "keep"] | Iterable[str]
+"""Or the event types that make an item count as seen."""
 
 
 def open(path: Path, **options: Any) -> "Engine":
@@ -62,8 +66,12 @@ class Engine:
         return list(json.loads(call_for_text("footpath_warnings", self._handle)))
 
     def stats(self) -> Json:
-        """Counts the events, users, items and sessions."""
+        """Counts the events, users, items, sessions and vectors."""
         return call_for_json("footpath_stats", self._handle)
+
+    def maintain(self, *, progress: Progress | None = None) -> Json:
+        """Does what is due, such as a fit. It is next to free when nothing is, so call it often."""
+        return with_progress(progress, call_for_json, "footpath_maintain", self._handle)
 
     def backup(self, path: Path, *, progress: Progress | None = None) -> None:
         """Copies the database, which may be in use, to a new file."""
@@ -74,12 +82,19 @@ class Engine:
     def import_files(
         self, paths: Path | Iterable[Path], *, progress: Progress | None = None, **options: Any
     ) -> Json:
-        """Reads logs or event files, or what `kind` says: "items", "users" or "pages"."""
-        each = [paths] if isinstance(paths, str | os.PathLike) else paths
-        names = array([file_name(path) for path in each])
-        return with_progress(
-            progress, call_for_json, "footpath_import", self._handle, *names, given(options)
-        )
+        """Reads logs or event files, or what `kind` says: "items", "users" or "pages".
+
+        The options `items`, `users` and `pages` take more paths for the same import.
+        A Parquet file needs pyarrow, and room for a temporary copy as text.
+        """
+
+        def run(each: list[Path], options: dict[str, Any]) -> Json:
+            names = array([file_name(path) for path in each])
+            return with_progress(
+                progress, call_for_json, "footpath_import", self._handle, *names, given(options)
+            )
+
+        return import_with_parquet(paths, options, run)
 
     def observe(
         self,
@@ -92,14 +107,19 @@ class Engine:
         time: datetime | float | None = None,
         weight: float | None = None,
         bytes: int | None = None,
+        rating: float | None = None,
+        quantity: float | None = None,
+        request: Id | None = None,
     ) -> None:
         """Stores one event, which needs a user or a session, and an item or a searched text.
 
-        `time` is a datetime or seconds since 1970. The next query reflects the event.
+        `time` is a datetime or seconds since 1970. With a `quantity` and no `type` it is a
+        purchase, or below 0 a return. With the `request` of the answer that led to it, it is a
+        click or a conversion. The next query reflects the event.
         """
         self._handle.observe(
             (user,), (session,), (item,), (type,), (text,),
-            (milliseconds(time),), (weight,), (bytes,),
+            (milliseconds(time),), (weight,), (bytes,), (rating,), (quantity,), (request,),
         )  # fmt: skip
 
     def observe_many(self, events: Table) -> None:
@@ -111,6 +131,11 @@ class Engine:
         columns = read_table(events, EVENT_COLUMNS)
         self._handle.observe(*map(columns.get, EVENT_COLUMNS))
 
+    def observe_json(self, lines: str, **options: Any) -> Json:
+        """Stores all the events or none, from JSON lines with the keys that `export` writes."""
+        text = _library.text(lines, "lines")
+        return call_for_json("footpath_observe_json", self._handle, text, given(options))
+
     def export(self, file: IO[bytes] | IO[str], **options: Any) -> None:
         """Writes events as JSON lines; with `user`, all that is held on that user."""
         if "user" in options:
@@ -119,6 +144,16 @@ class Engine:
         long_call = LongCall()
         sink = long_call.sink(file)
         long_call.run(call, "footpath_export", self._handle, given(options), sink, None)
+
+    def imports(self) -> Json:
+        """Lists the imports that can be undone, oldest first."""
+        return call_for_json("footpath_imports", self._handle)
+
+    def undo_import(self, import_id: int, *, progress: Progress | None = None) -> Json:
+        """Takes back an import, and what models learned from it."""
+        return with_progress(
+            progress, call_for_json, "footpath_undo_import", self._handle, c_int64(import_id)
+        )
 
     def expire(self) -> Json:
         """Drops the events that the setting "retention_days" no longer covers."""
@@ -143,8 +178,17 @@ class Engine:
         text: str | None = None,
         categories: Iterable[str] | None = None,
         hidden: bool | None = None,
+        published: ItemTime | None = None,
+        expires: ItemTime | None = None,
+        attributes: Mapping[str, Any] | None = None,
+        vector: Vector | None = None,
     ) -> None:
-        """Adds, changes, hides or shows an item. None keeps what is stored."""
+        """Adds, changes, hides or shows an item. None keeps what is stored.
+
+        It is served from `published` until `expires`. Each is a datetime or seconds since 1970,
+        and 0 clears it. `attributes` changes those that it names, and None there removes one.
+        `vector` is from any model, and as long as the other items'. An empty one removes it.
+        """
         self.put_items(
             [
                 {
@@ -153,17 +197,36 @@ class Engine:
                     "text": text,
                     "categories": categories,
                     "hidden": hidden,
+                    "published": published,
+                    "expires": expires,
+                    "attributes": attributes,
+                    "vector": vector,
                 }
             ]
         )
 
     def put_items(self, items: Table) -> None:
-        """Puts all the items or none. Columns are named as the arguments of `put_item`."""
+        """Puts all the items or none. Columns are named as the arguments of `put_item`.
+
+        Any other column is an attribute, which None or NaN removes.
+        """
         call("footpath_put_items", self._handle, *item_array(items))
 
     def delete_items(self, items: Iterable[Id]) -> None:
-        """Drops the items' text and categories, and stops serving them."""
+        """Drops all that describes the items, vectors too, and stops serving them."""
         call("footpath_delete_items", self._handle, *texts(items, "items"))
+
+    def clear_vectors(self) -> Json:
+        """Removes every item's vector, so that another model's can follow."""
+        return call_for_json("footpath_clear_vectors", self._handle)
+
+    def texts_to_embed(self, model: str | None = None, **options: Any) -> Json:
+        """The next `limit` items, past `after`, whose text has yet to be embedded."""
+        return call_for_json("footpath_texts_to_embed", self._handle, given(options, model=model))
+
+    def put_embeddings(self, model: str, items: Iterable[Mapping[str, Any]]) -> Json:
+        """Stores those items, each with a "vector" added, unless their text has changed since."""
+        return call_for_json("footpath_put_embeddings", self._handle, embeddings_json(model, items))
 
     def put_user(self, user: Id, text: str) -> None:
         """Stores what a user says of themselves, such as occupation and interests."""
@@ -197,13 +260,15 @@ class Engine:
         settings: Mapping[str, Any] | None = None,
         name: str | None = None,
         update: bool | None = None,
+        types: Iterable[str] | None = None,
         progress: Progress | None = None,
     ) -> Json:
         """Fits a model under a plugin's `settings`, and stores it as `name`.
 
-        With `update`, it reads only what changed since the last fit.
+        With `update`, it reads only what changed since the last fit. With `types`, it learns from
+        those events alone, from then on.
         """
-        chosen = given({"model": model, "settings": settings, "as": name, "update": update})
+        chosen = given({"as": name}, model=model, settings=settings, update=update, types=types)
         return with_progress(progress, call_for_json, "footpath_train", self._handle, chosen)
 
     def models(self) -> list[Json]:
@@ -252,22 +317,61 @@ class Engine:
         *,
         user: Id | None = None,
         session: Iterable[Id] | None = None,
+        session_id: Id | None = None,
         similar_to: Id | None = None,
+        together_with: Iterable[Id] | None = None,
+        rank: Iterable[Id] | None = None,
+        rank_scores: Iterable[float] | Mapping[str, float] | None = None,
         model: str | None = None,
         k: int | None = None,
         offset: int | None = None,
-        seen: Literal["drop", "keep"] | None = None,
+        seen: Seen | None = None,
         fallback: bool | None = None,
         categories: Iterable[str] | None = None,
         among: Iterable[Id] | None = None,
         exclude: Iterable[Id] | None = None,
+        where: Mapping[str, Any] | None = None,
         boost: Mapping[str, float] | None = None,
         max_per_category: int | None = None,
-    ) -> list[Hit]:
-        """What a person should see next, best first. An unknown user or item is no error."""
+        max_per: Mapping[str, int] | None = None,
+        pin: Mapping[Any, int] | None = None,
+        fields: Iterable[str] | None = None,
+        half_life: float | None = None,
+        placement: str | None = None,
+        adapt: bool | None = None,
+    ) -> Hits:
+        """What a person should see next, best first. An unknown user or item is no error.
+
+        With a `placement`, the answer is stored as an impression, and has a `request`.
+        """
+        types = more = None
+        if seen is not None and not isinstance(seen, str):
+            types, seen = seen, None
+        # The struct has no fields for these. A query without them is spared the JSON.
+        if not (
+            types is None and together_with is None and rank is None and rank_scores is None
+            and where is None and max_per is None and pin is None and fields is None
+            and placement is None and adapt is None
+        ):  # fmt: skip
+            more = given(
+                {},
+                # The struct cannot tell their defaults from silence, which leaves them to an arm.
+                seen=seen if types is None else types,
+                fallback=None if fallback is None else bool(fallback),
+                max_per_category=0 if max_per_category == 0 else None,
+                together_with=together_with,
+                rank=rank,
+                rank_scores=rank_scores,
+                where=where,
+                max_per=max_per,
+                pin=pin and {id_text(item): place for item, place in pin.items()},
+                fields=fields,
+                placement=placement,
+                adapt=adapt,
+            ).decode()
         return self._handle.recommend(
-            Hit, model, user, session, similar_to, k, offset, seen, fallback,
-            categories, among, exclude, boost, max_per_category,
+            Hits, Hit, model, user, session, similar_to, k, offset, seen, fallback,
+            categories, among, exclude, boost, max_per_category, session_id, half_life, more,
         )  # fmt: skip
 
     def recommend_json(self, query: str, defaults: str | None = None) -> str:
@@ -282,6 +386,55 @@ class Engine:
         long_call = LongCall()
         callbacks = long_call.sink(file), long_call.progress(progress), None
         long_call.run(call, "footpath_recommend_all", self._handle, given(query), *callbacks)
+
+    def audience(
+        self,
+        item: Id,
+        *,
+        k: int | None = None,
+        model: str | None = None,
+        seen: Seen | None = None,
+        progress: Progress | None = None,
+    ) -> list[Json]:
+        """Those most likely to want an item, best first, each with "user" and "score"."""
+        arguments = (
+            self._handle,
+            _library.text(item, "item"),
+            given({}, k=k, model=model, seen=seen),
+        )
+        return list(
+            with_progress(progress, call_for_json, "footpath_audience", *arguments)["users"]
+        )
+
+    # Experiments and results
+
+    def start_experiment(
+        self,
+        name: str,
+        *,
+        placement: str,
+        arms: Mapping[str, Mapping[str, Any]],
+        goal: Literal["clicks", "conversions"] | None = None,
+    ) -> Json:
+        """Splits a placement's users among `arms`, of which the first is the control.
+
+        Each arm maps its name to the arguments of `recommend` that stand in for those left out.
+        Starting the same experiment again does nothing.
+        """
+        listed = [{"name": arm, "query": query} for arm, query in arms.items()]
+        definition = given({}, placement=placement, arms=listed, goal=goal)
+        return call_for_json(
+            "footpath_start_experiment", self._handle, _library.text(name, "name"), definition
+        )
+
+    def stop_experiment(self, name: str) -> Json:
+        """Ends an experiment. Its results stay."""
+        return call_for_json("footpath_stop_experiment", self._handle, _library.text(name, "name"))
+
+    def results(self, experiment: str | None = None, **options: Any) -> Json:
+        """Impressions, clicks and conversions by placement, or by arm of an `experiment`."""
+        chosen = given(options, experiment=experiment)
+        return call_for_json("footpath_results", self._handle, chosen)
 
     # Fitting on many machines; footpath.dask puts these together
 

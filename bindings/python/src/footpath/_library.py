@@ -9,6 +9,8 @@ import operator
 import os
 from collections.abc import Iterable, Mapping
 from ctypes import byref, c_char_p, c_size_t, c_void_p
+from datetime import date, datetime, timezone
+from decimal import Decimal
 from typing import Any
 
 from . import _native
@@ -115,11 +117,17 @@ def _plain(value: object) -> object:
         return os.fspath(value)
     if isinstance(value, Mapping):
         return dict(value)
+    if isinstance(value, date):
+        if isinstance(value, datetime):
+            value = datetime.fromtimestamp(value.timestamp(), timezone.utc)
+        return value.isoformat()
+    if isinstance(value, Decimal):
+        return float(value)
     if hasattr(value, "tolist"):  # NumPy's numbers and arrays
         return value.tolist()
     if isinstance(value, Iterable) and not isinstance(value, bytes):
         return list(value)
-    raise TypeError(f"{value!r:.80} cannot be an option")
+    raise TypeError(f"{value!r:.80} cannot be an option or an attribute")
 
 
 def to_json(value: Mapping[str, Any]) -> bytes:

@@ -30,6 +30,7 @@ class Run:
         self._futures: weakref.WeakSet[Future] = weakref.WeakSet()
         self._events: list[list[Future]] = [[] for _ in range(job.parts)]
         self._counts: list[list[Future]] = [[] for _ in range(job.shards)]
+        self._items: list[Future] = []
 
     def cancel(self) -> None:
         # Client.cancel on futures that depend on each other makes the scheduler drop the client.
@@ -59,7 +60,11 @@ class Run:
         reports = [self._start_counting(part, numbering, state) for part in range(self._job.parts)]
         # The sums start as their counts arrive, so that those need not all be held.
         self._counts = [self._join(counts, _tasks.add_up, False) for counts in self._counts]
-        return self._gather("counting", reports)
+        counted = self._gather("counting", reports)
+        # The parts have the events of earlier runs too, so they know best who opened each page.
+        self._site.unpack(self._client.gather(self._join(self._items, _tasks.join_items)))
+        self._items.clear()
+        return counted
 
     def prune(self) -> list[bytes]:
         pruned = [self._submit(_tasks.add_up, self._job, True, *counts) for counts in self._counts]
@@ -88,7 +93,8 @@ class Run:
         counted = self._submit(_tasks.count, self._job, *files, numbering, *self._events[part])
         self._events[part].clear()
         for shard, counts in enumerate(self._counts):
-            counts.append(self._submit(operator.getitem, counted, 1 + shard))
+            counts.append(self._submit(operator.getitem, counted, 2 + shard))
+        self._items.append(self._submit(operator.getitem, counted, 1))
         return self._submit(operator.getitem, counted, 0)
 
     def _join(self, parcels: list[Future], task: Callable[..., bytes], *more: Any) -> list[Future]:

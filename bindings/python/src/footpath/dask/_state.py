@@ -2,11 +2,13 @@
 
 A run writes a folder of its own beside the last one's, and then names it in current.json. So one
 that fails changes nothing. No database is opened in place: its user works on a copy.
+The library's forget knows this layout (sdk/engine/privacy/state_folders.cpp).
 """
 
 import contextlib
 import fcntl
 import json
+import os
 import shutil
 import tempfile
 import uuid
@@ -29,7 +31,8 @@ class PartFiles:
     def fetch(self, database: Path) -> bytes:
         self._require(self.folder)
         shutil.copyfile(self.folder / "events.db", database)
-        return (self.folder / "counts").read_bytes()
+        counts = self.folder / "counts"
+        return counts.read_bytes() if counts.exists() else b""  # forget removes them
 
     def store(self, database: Path, counts: list[bytes]) -> None:
         self._require(self.folder.parent)
@@ -60,7 +63,7 @@ class State:
         self.shards: int | None = current.get("shards")
         self._last: Path | None = folder / current["run"] if current else None
         self._next = folder / f"run-{uuid.uuid4().hex}"
-        self._next.mkdir()
+        self._next.mkdir(mode=0o770)  # it holds events
 
     def fetch_site(self, database: Path) -> None:
         if self._last is not None:
@@ -90,8 +93,12 @@ def open_state(folder: Path) -> Iterator[State]:
     with (folder / "lock").open("w") as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            # forget removes the file when it is done with it.
+            held = os.fstat(lock.fileno()).st_nlink > 0
         except BlockingIOError:
-            raise error_for(_BUSY, "busy", f"another run is using {folder}") from None
+            held = False
+        if not held:
+            raise error_for(_BUSY, "busy", f"another run, or forget, is using {folder}")
         state = State(folder)
         try:
             yield state

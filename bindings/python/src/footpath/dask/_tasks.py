@@ -87,7 +87,7 @@ def join_items(job: Job, *items: bytes) -> bytes:
 def count(
     job: Job, before: PartFiles | None, after: PartFiles | None, *parcels: bytes
 ) -> list[Json | bytes]:
-    """Counts one part's sessions. Gives a report, and then each shard's counts."""
+    """Counts one part's sessions. Gives a report, its items, and then each shard's counts."""
     with _scratch_path() as scratch:
         earlier = b"" if before is None else before.fetch(scratch)
         with job.open(scratch) as engine:
@@ -95,9 +95,10 @@ def count(
             counts, report = engine.count_shards(
                 job.model, settings=job.settings, shards=job.shards, earlier=[earlier]
             )
+            items = engine.pack("items")[0]
         if after is not None:
             after.store(scratch, counts)
-        return [report, *counts]
+        return [report, items, *counts]
 
 
 def add_up(job: Job, prune: bool, *counts: bytes) -> bytes:

@@ -11,7 +11,7 @@ from typing import Any
 from distributed import Client
 
 from .._engine import Engine
-from .._errors import error_for, invalid
+from .._errors import Error, error_for, invalid
 from .._library import Json, Path
 from .._long_calls import Progress
 from ._run import Run
@@ -55,10 +55,12 @@ def train(
         site_path = pathlib.Path(stack.enter_context(tempfile.TemporaryDirectory()), "site.db")
         kept = None
         if state is not None:
-            kept = stack.enter_context(open_state(pathlib.Path(state).absolute()))
+            folder = pathlib.Path(state).resolve()
+            kept = stack.enter_context(open_state(folder))
+            _register(target, str(folder))
             kept.fetch_site(site_path)
         job = Job(
-            target.configure(),
+            {**target.configure(), "state_folders": []},
             folders,
             options,
             model,
@@ -70,6 +72,7 @@ def train(
             target.put_items([])
             site.count_shards(model, settings=job.settings, shards=job.shards, shard=0)
             site.pack("events", parts=job.parts)
+            _share_key(target, site)
             site.unpack(target.pack("items"))
             run = Run(client, job, site, progress or _ignore)
             stack.callback(run.cancel)
@@ -78,8 +81,8 @@ def train(
                 raise error_for(
                     _BAD_INPUT, "bad_input", "no line could be read; all files are empty"
                 )
+            counted = run.count(site.pack("items")[0], kept)
             items = site.pack("items")
-        counted = run.count(items[0], kept)
         pruned = run.prune()
         target.unpack(items)
         report = target.merge_shards(pruned, name=name, progress=progress)
@@ -90,6 +93,21 @@ def train(
             report["refit_reason"] = part["refit_reason"]
     updated = all(part["updated"] for part in counted)
     return {**report, "parts": job.parts, "updated": updated, "import": imported}
+
+
+def _register(target: Engine, folder: str) -> None:
+    known = target.configure()["state_folders"]
+    if folder not in known:
+        target.configure(state_folders=[*known, folder])
+
+
+def _share_key(target: Engine, site: Engine) -> None:
+    """Makes the target's `visitor_id` give the names that visitors have in the state."""
+    for giver, taker in (target, site), (site, target):
+        # One that has already named visitors keeps its key.
+        with contextlib.suppress(Error):
+            taker.unpack(giver.pack("key"))
+            return
 
 
 def _ignore(_stage: str, _done: int, _total: int) -> None:
@@ -126,6 +144,6 @@ def _add_reports(reports: list[Json]) -> Json:
         for key, value in report.items():
             if key == "skipped":
                 skipped.update(value)
-            else:
+            elif key not in ("import", "types", "sample"):
                 total[key] = total[key] + value if key in total else value
     return {**total, "skipped": dict(skipped)}

@@ -62,6 +62,15 @@ final class Arena implements AutoCloseable {
     return block;
   }
 
+  Pointer floats(float[] numbers) {
+    if (numbers == null) {
+      return null;
+    }
+    Pointer block = allocate((long) numbers.length * Float.BYTES);
+    block.write(0, numbers, 0, numbers.length);
+    return block;
+  }
+
   static long sizeOf(List<byte[]> parcels) {
     return parcels.stream().mapToLong(parcel -> parcel.length).sum();
   }

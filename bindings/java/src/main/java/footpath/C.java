@@ -28,6 +28,7 @@ interface C extends Library {
   int HIDDEN = 2;
   int KEEP_SEEN = 1;
   int NO_FALLBACK = 2;
+  long NO_TIME = Long.MIN_VALUE;
 
   interface ProgressCallback extends Callback {
     int invoke(Pointer context, Pointer stage, long done, long total);
@@ -37,19 +38,49 @@ interface C extends Library {
     int invoke(Pointer context, Pointer data, long size);
   }
 
-  @FieldOrder({"size", "bytes", "user", "session", "item", "type", "text", "time", "weight"})
+  @FieldOrder({
+    "size",
+    "bytes",
+    "user",
+    "session",
+    "item",
+    "type",
+    "text",
+    "time",
+    "weight",
+    "timeText",
+    "quantity",
+    "rating",
+    "hasRating",
+    "request"
+  })
   class EventStruct extends Structure {
     public int size, bytes;
     public Pointer user, session, item, type, text;
     public long time;
-    public double weight;
+    public double weight, quantity, rating;
+    public Pointer timeText, request;
+    public int hasRating;
   }
 
-  @FieldOrder({"size", "visibility", "item", "title", "text", "categories", "categoryCount"})
+  @FieldOrder({
+    "size",
+    "visibility",
+    "item",
+    "title",
+    "text",
+    "categories",
+    "categoryCount",
+    "published",
+    "expires",
+    "attributes",
+    "vector",
+    "vectorSize"
+  })
   class ItemStruct extends Structure {
     public int size, visibility;
-    public Pointer item, title, text, categories;
-    public long categoryCount;
+    public Pointer item, title, text, categories, attributes, vector;
+    public long categoryCount, published, expires, vectorSize;
   }
 
   /** Each footpath_list is spread into its two fields. */
@@ -72,7 +103,10 @@ interface C extends Library {
     "boostCategories",
     "boostCount",
     "boostFactors",
-    "maxPerCategory"
+    "maxPerCategory",
+    "sessionId",
+    "halfLife",
+    "json"
   })
   class QueryStruct extends Structure {
     public int size, flags, k, offset;
@@ -80,6 +114,8 @@ interface C extends Library {
     public long sessionCount, categoryCount, amongCount, excludeCount, boostCount;
     public Pointer boostCategories, boostFactors;
     public int maxPerCategory;
+    public Pointer sessionId, json;
+    public double halfLife;
   }
 
   int footpath_error_code(Pointer error);
@@ -106,7 +142,21 @@ interface C extends Library {
 
   Pointer footpath_stats(Pointer engine, Pointer json);
 
+  Pointer footpath_maintain(
+      Pointer engine, ProgressCallback progress, Pointer context, Pointer report);
+
   Pointer footpath_backup(Pointer engine, Pointer path, ProgressCallback progress, Pointer context);
+
+  Pointer footpath_restore(
+      Pointer path,
+      Pointer backup,
+      Pointer options,
+      ProgressCallback progress,
+      Pointer context,
+      Pointer report);
+
+  Pointer footpath_check(
+      Pointer path, Pointer options, ProgressCallback progress, Pointer context, Pointer report);
 
   Pointer footpath_import(
       Pointer engine,
@@ -117,7 +167,14 @@ interface C extends Library {
       Pointer context,
       Pointer report);
 
+  Pointer footpath_imports(Pointer engine, Pointer json);
+
+  Pointer footpath_undo_import(
+      Pointer engine, long id, ProgressCallback progress, Pointer context, Pointer report);
+
   Pointer footpath_observe(Pointer engine, Pointer events, long count);
+
+  Pointer footpath_observe_json(Pointer engine, Pointer lines, Pointer options, Pointer report);
 
   Pointer footpath_export(Pointer engine, Pointer options, SinkCallback sink, Pointer context);
 
@@ -130,6 +187,12 @@ interface C extends Library {
   Pointer footpath_put_items(Pointer engine, Pointer items, long count);
 
   Pointer footpath_delete_items(Pointer engine, Pointer items, long count);
+
+  Pointer footpath_clear_vectors(Pointer engine, Pointer report);
+
+  Pointer footpath_texts_to_embed(Pointer engine, Pointer options, Pointer json);
+
+  Pointer footpath_put_embeddings(Pointer engine, Pointer json, Pointer report);
 
   Pointer footpath_put_user(Pointer engine, Pointer user, Pointer text);
 
@@ -221,9 +284,31 @@ interface C extends Library {
 
   String footpath_answer_why(Pointer answer, long index);
 
+  String footpath_answer_fields(Pointer answer, long index);
+
+  String footpath_answer_empty(Pointer answer);
+
+  String footpath_answer_request(Pointer answer);
+
+  String footpath_answer_arm(Pointer answer);
+
   void footpath_answer_free(Pointer answer);
 
   Pointer footpath_recommend_json(Pointer engine, Pointer query, Pointer defaults, Pointer answer);
+
+  Pointer footpath_audience(
+      Pointer engine,
+      Pointer item,
+      Pointer options,
+      ProgressCallback progress,
+      Pointer context,
+      Pointer json);
+
+  Pointer footpath_start_experiment(Pointer engine, Pointer name, Pointer definition, Pointer json);
+
+  Pointer footpath_stop_experiment(Pointer engine, Pointer name, Pointer json);
+
+  Pointer footpath_results(Pointer engine, Pointer options, Pointer json);
 
   Pointer footpath_recommend_all(
       Pointer engine, Pointer query, SinkCallback sink, ProgressCallback progress, Pointer context);

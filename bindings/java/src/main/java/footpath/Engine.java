@@ -2,6 +2,7 @@ package footpath;
 
 import static footpath.C.LIBRARY;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.sun.jna.Pointer;
 import java.io.OutputStream;
@@ -20,11 +21,22 @@ import java.util.function.Function;
  * the thread stays interrupted. A stream's failure is a {@link java.io.UncheckedIOException}.
  */
 public final class Engine implements AutoCloseable {
-  /** What a database holds. */
-  public record Stats(long events, long users, long items, long sessions) {}
+  /** What a database holds. {@code vectors} is null if no item has one. */
+  public record Stats(
+      long events,
+      long users,
+      long items,
+      long sessions,
+      @JsonInclude(JsonInclude.Include.NON_NULL) VectorStats vectors) {}
+
+  /** The items' vectors. {@code model} is null for those that came with the items. */
+  public record VectorStats(long items, int size, String model) {}
 
   /** A parcel of counts for each shard, and the report on counting them. */
   public record Counts(List<byte[]> parcels, JsonNode report) {}
+
+  /** How likely a user is to want an item. */
+  public record UserScore(String user, double score) {}
 
   private final Object lock = new Object();
   private final Pointer pointer;
@@ -73,11 +85,27 @@ public final class Engine implements AutoCloseable {
 
   public Stats stats() {
     JsonNode counts = json(c -> LIBRARY.footpath_stats(c.engine, c.out));
+    JsonNode vectors = counts.get("vectors");
     return new Stats(
         counts.get("events").asLong(),
         counts.get("users").asLong(),
         counts.get("items").asLong(),
-        counts.get("sessions").asLong());
+        counts.get("sessions").asLong(),
+        vectors == null
+            ? null
+            : new VectorStats(
+                vectors.get("items").asLong(),
+                vectors.get("size").asInt(),
+                vectors.get("model").textValue()));
+  }
+
+  /** Does what is due, such as a fit. It is next to free when nothing is, so call it often. */
+  public JsonNode maintain() {
+    return maintain(Progress.NONE);
+  }
+
+  public JsonNode maintain(Progress progress) {
+    return json(c -> LIBRARY.footpath_maintain(c.engine, c.progress(progress), null, c.out));
   }
 
   /** Copies the database, which may be in use, to a new file. */
@@ -108,6 +136,20 @@ public final class Engine implements AutoCloseable {
                 c.out));
   }
 
+  /** Lists the imports that can be undone, oldest first. */
+  public JsonNode imports() {
+    return json(c -> LIBRARY.footpath_imports(c.engine, c.out));
+  }
+
+  /** Takes back an import, and what models learned from it. */
+  public JsonNode undoImport(long id) {
+    return undoImport(id, Progress.NONE);
+  }
+
+  public JsonNode undoImport(long id, Progress progress) {
+    return json(c -> LIBRARY.footpath_undo_import(c.engine, id, c.progress(progress), null, c.out));
+  }
+
   /** Stores an event. The next query reflects it. */
   public void observe(Event event) {
     observe(List.of(event));
@@ -121,6 +163,14 @@ public final class Engine implements AutoCloseable {
           Pointer array = c.arena.structs(copy, new C.EventStruct(), (e, s) -> e.fill(s, c.arena));
           return LIBRARY.footpath_observe(c.engine, array, copy.size());
         });
+  }
+
+  /** The same for JSON lines, with the keys that {@link #export} writes. */
+  public JsonNode observeJson(String lines, Map<String, ?> options) {
+    return json(
+        c ->
+            LIBRARY.footpath_observe_json(
+                c.engine, c.arena.text(lines), c.arena.json(options), c.out));
   }
 
   /** Writes events as JSON lines; with the option "user", all that is held on that user. */
@@ -156,10 +206,26 @@ public final class Engine implements AutoCloseable {
         });
   }
 
-  /** Drops the items' text and categories, and stops serving them. */
+  /** Drops all that describes the items, vectors too, and stops serving them. */
   public void deleteItems(List<String> items) {
     List<String> copy = List.copyOf(items);
     call(c -> LIBRARY.footpath_delete_items(c.engine, c.arena.texts(copy), copy.size()));
+  }
+
+  /** Removes every item's vector, so that another model's can follow. */
+  public JsonNode clearVectors() {
+    return json(c -> LIBRARY.footpath_clear_vectors(c.engine, c.out));
+  }
+
+  /** The next items whose text has yet to be embedded. Options: "model", "limit", "after". */
+  public JsonNode textsToEmbed(Map<String, ?> options) {
+    return json(c -> LIBRARY.footpath_texts_to_embed(c.engine, c.arena.json(options), c.out));
+  }
+
+  /** Stores a model's vectors of those texts, but for any that have changed since. */
+  public JsonNode putEmbeddings(String model, List<Embedding> items) {
+    Map<String, ?> batch = Map.of("model", model, "items", items);
+    return json(c -> LIBRARY.footpath_put_embeddings(c.engine, c.arena.json(batch), c.out));
   }
 
   /** Stores what a user says of themselves, such as occupation and interests. */
@@ -194,7 +260,7 @@ public final class Engine implements AutoCloseable {
     return train(Map.of(), Progress.NONE);
   }
 
-  /** Fits a model and swaps it in. Options: "model", "settings", "as" and "update". */
+  /** Fits a model and swaps it in. Options: "model", "settings", "as", "update" and "types". */
   public JsonNode train(Map<String, ?> options, Progress progress) {
     return json(
         c ->
@@ -233,13 +299,34 @@ public final class Engine implements AutoCloseable {
 
   /** What a person should see next, best first. An unknown user or item is no error. */
   public List<Hit> recommend(Query query) {
+    return answer(query).hits();
+  }
+
+  /** The same, with the request, the arm, and the filter that emptied the list. */
+  public Answer answer(Query query) {
     return run(
         c -> {
           Pointer struct =
               c.arena.structs(List.of(query), new C.QueryStruct(), (q, s) -> q.fill(s, c.arena));
           return LIBRARY.footpath_recommend(c.engine, struct, c.out);
         },
-        Hit::takeAll);
+        answer -> Answer.take(answer, query));
+  }
+
+  /** Those most likely to want an item, best first. Options: "k", "model" and "seen". */
+  public List<UserScore> audience(String item, Map<String, ?> options, Progress progress) {
+    return json(c ->
+            LIBRARY.footpath_audience(
+                c.engine,
+                c.arena.text(item),
+                c.arena.json(options),
+                c.progress(progress),
+                null,
+                c.out))
+        .get("users")
+        .valueStream()
+        .map(one -> new UserScore(one.get("user").asText(), one.get("score").asDouble()))
+        .toList();
   }
 
   /** Answers a query in JSON with JSON. The keys of {@code defaults}, or null, fill its gaps. */
@@ -256,6 +343,24 @@ public final class Engine implements AutoCloseable {
         c ->
             LIBRARY.footpath_recommend_all(
                 c.engine, c.arena.json(query), c.sink(stream), c.progress(progress), null));
+  }
+
+  /** Splits a placement's users among arms. Starting the same experiment again does nothing. */
+  public JsonNode startExperiment(String name, Experiment experiment) {
+    return json(
+        c ->
+            LIBRARY.footpath_start_experiment(
+                c.engine, c.arena.text(name), c.arena.json(experiment.definition()), c.out));
+  }
+
+  /** Ends an experiment. Its results stay. */
+  public JsonNode stopExperiment(String name) {
+    return json(c -> LIBRARY.footpath_stop_experiment(c.engine, c.arena.text(name), c.out));
+  }
+
+  /** Impressions, clicks and conversions by placement, or with the option "experiment", by arm. */
+  public JsonNode results(Map<String, ?> options) {
+    return json(c -> LIBRARY.footpath_results(c.engine, c.arena.json(options), c.out));
   }
 
   /** Writes one HTML page on the traffic, the paths and the models, and gives a summary. */

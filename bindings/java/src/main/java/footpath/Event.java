@@ -12,6 +12,9 @@ public final class Event {
   private Instant time;
   private double weight;
   private int bytes;
+  private Double rating;
+  private double quantity;
+  private String request;
 
   public Event user(String user) {
     this.user = user;
@@ -45,9 +48,27 @@ public final class Event {
     return this;
   }
 
-  /** Instead of the type's weight. Below 0 keeps the item away from this user. */
+  /** Instead of the type's weight. Below 0 is a dislike. */
   public Event weight(double weight) {
     this.weight = weight;
+    return this;
+  }
+
+  /** On any scale. A low one counts against the item. */
+  public Event rating(double rating) {
+    this.rating = rating;
+    return this;
+  }
+
+  /** Without a type, it makes the event a purchase, or below 0 a return. */
+  public Event quantity(double quantity) {
+    this.quantity = quantity;
+    return this;
+  }
+
+  /** That of the {@link Answer} which led to it. It makes the event a click or a conversion. */
+  public Event request(String request) {
+    this.request = request;
     return this;
   }
 
@@ -67,5 +88,9 @@ public final class Event {
     struct.text = arena.text(text);
     struct.time = time == null ? 0 : time.toEpochMilli();
     struct.weight = weight;
+    struct.quantity = quantity;
+    struct.rating = rating == null ? 0 : rating;
+    struct.hasRating = rating == null ? 0 : 1;
+    struct.request = arena.text(request);
   }
 }

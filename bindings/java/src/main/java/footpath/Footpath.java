@@ -8,7 +8,7 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.function.Function;
 
-/** What needs no database. */
+/** What needs no open database. */
 public final class Footpath {
   private Footpath() {}
 
@@ -32,6 +32,32 @@ public final class Footpath {
     return json(
         c ->
             LIBRARY.footpath_check_plugin(
+                c.arena.text(path.toString()),
+                c.arena.json(options),
+                c.progress(progress),
+                null,
+                c.out));
+  }
+
+  /** Replaces the content of a database, which may be in use, with a backup's, in one step. */
+  public static JsonNode restore(
+      Path path, Path backup, Map<String, ?> options, Progress progress) {
+    return json(
+        c ->
+            LIBRARY.footpath_restore(
+                c.arena.text(path.toString()),
+                c.arena.text(backup.toString()),
+                c.arena.json(options),
+                c.progress(progress),
+                null,
+                c.out));
+  }
+
+  /** Verifies all that a database stores. Damage is no error: see "sound" and "problems". */
+  public static JsonNode check(Path path, Map<String, ?> options, Progress progress) {
+    return json(
+        c ->
+            LIBRARY.footpath_check(
                 c.arena.text(path.toString()),
                 c.arena.json(options),
                 c.progress(progress),

@@ -7,15 +7,18 @@ import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.ser.std.ToStringSerializer;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Map;
 
 /** Options to JSON, and reports from it. */
 final class Json {
-  // Jackson would write a path as a URL.
+  // Jackson would write a path as a URL, and refuse an instant.
   private static final ObjectMapper MAPPER =
       new ObjectMapper()
           .registerModule(
-              new SimpleModule().addSerializer(Path.class, ToStringSerializer.instance));
+              new SimpleModule()
+                  .addSerializer(Path.class, ToStringSerializer.instance)
+                  .addSerializer(Instant.class, ToStringSerializer.instance));
 
   private Json() {}
 

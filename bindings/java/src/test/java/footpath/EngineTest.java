@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.junit.After;
@@ -67,6 +68,26 @@ public class EngineTest {
     try (Engine reopened = Engine.open(path)) {
       assertEquals("second", reopened.models().get(1).get("name").asText());
     }
+  }
+
+  @Test
+  public void aTimeInTheWrongUnitIsRefused() {
+    for (Instant time :
+        List.of(Instant.ofEpochMilli(1_709_650_800L), Instant.ofEpochSecond(1_709_650_800_000L))) {
+      Event event = new Event().user("1").item("a").time(time);
+      assertEquals(1, assertThrows(FootpathException.class, () -> engine.observe(event)).code());
+    }
+    assertEquals(2, engine.stats().events());
+  }
+
+  @Test
+  public void aDefaultThatIsSpelledOutOverrulesTheArm() {
+    Map<String, ?> keep = Map.of("seen", "keep");
+    engine.startExperiment("seen", new Experiment("home").arm("a", keep).arm("b", keep));
+    engine.observe(new Event().user("new").item("z"));
+    Query query = new Query().user("new").among(List.of("z")).placement("home");
+    assertEquals(1, engine.recommend(query).size());
+    assertEquals(0, engine.recommend(query.keepSeen(false)).size());
   }
 
   @Test

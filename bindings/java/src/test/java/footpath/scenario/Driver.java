@@ -5,16 +5,21 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import footpath.Answer;
+import footpath.Embedding;
 import footpath.Engine;
 import footpath.Event;
+import footpath.Experiment;
 import footpath.Footpath;
 import footpath.FootpathException;
+import footpath.Hit;
 import footpath.Item;
 import footpath.Progress;
 import footpath.Query;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
@@ -26,6 +31,7 @@ public final class Driver {
   private static final ObjectMapper JSON = new ObjectMapper();
   private static Engine engine;
   private static List<byte[]> held;
+  private static Answer lastAnswer;
 
   private Driver() {}
 
@@ -65,13 +71,19 @@ public final class Driver {
       case "configure" -> engine.configure(options);
       case "warnings" -> engine.warnings();
       case "stats" -> engine.stats();
+      case "maintain" -> engine.maintain(progress);
       case "backup" -> nothing(() -> engine.backup(path, progress));
+      case "restore" -> Footpath.restore(path, Path.of(text(step, "backup")), options, progress);
+      case "check" -> Footpath.check(path, options, progress);
       case "import" ->
           engine.importFiles(
               texts(step.get("paths")).stream().map(Path::of).toList(), options, progress);
+      case "imports" -> engine.imports();
+      case "undo_import" -> engine.undoImport(step.get("import").asLong(), progress);
       case "observe" ->
           nothing(
               () -> engine.observe(step.get("events").valueStream().map(Driver::event).toList()));
+      case "observe_json" -> engine.observeJson(text(step, "text"), options);
       case "export" -> {
         engine.export(output, options);
         yield output.toString(UTF_8);
@@ -83,6 +95,12 @@ public final class Driver {
           nothing(
               () -> engine.putItems(step.get("items").valueStream().map(Driver::item).toList()));
       case "delete_items" -> nothing(() -> engine.deleteItems(texts(step.get("items"))));
+      case "clear_vectors" -> engine.clearVectors();
+      case "texts_to_embed" -> engine.textsToEmbed(options);
+      case "put_embeddings" ->
+          engine.putEmbeddings(
+              text(step, "model"),
+              List.of(JSON.convertValue(step.get("items"), Embedding[].class)));
       case "put_user" -> nothing(() -> engine.putUser(user, text(step, "text")));
       case "merge_users" -> nothing(() -> engine.mergeUsers(text(step, "visitor"), user));
       case "forget" -> engine.forget(texts(step.get("users")));
@@ -107,9 +125,16 @@ public final class Driver {
       case "sum_shard" -> hold(List.of(engine.sumShard(held, options, progress)), JSON.nullNode());
       case "merge_shards" -> engine.mergeShards(held, options, progress);
       case "recommend" ->
-          engine.recommend(query(step.get("query"))).stream()
-              .map(hit -> Map.of("item", hit.item(), "score", hit.score(), "why", hit.why()))
-              .toList();
+          step.has("shown")
+              ? show(query(step.get("query")))
+              : step.has("why_empty")
+                  ? engine.answer(query(step.get("query"))).empty().orElse(null)
+                  : engine.recommend(query(step.get("query"))).stream().map(Driver::hit).toList();
+      case "start_experiment" ->
+          engine.startExperiment(text(step, "name"), experiment(step.get("definition")));
+      case "stop_experiment" -> engine.stopExperiment(text(step, "name"));
+      case "results" -> engine.results(options);
+      case "audience" -> engine.audience(text(step, "item"), options, progress);
       case "recommend_json" -> engine.recommendJson(text(step, "text"), text(step, "defaults"));
       case "recommend_all" -> {
         engine.recommendAll(output, map(step.get("query")), progress);
@@ -125,14 +150,37 @@ public final class Driver {
         "sizes", parcels.stream().map(parcel -> parcel.length).toList(), "report", report);
   }
 
+  private static JsonNode show(Query query) {
+    lastAnswer = engine.answer(query);
+    return JSON.createObjectNode()
+        .putPOJO("items", lastAnswer.hits().stream().map(Hit::item).toList())
+        .put("stored", lastAnswer.request().isPresent())
+        .put("arm", lastAnswer.arm().orElse(null));
+  }
+
+  private static Experiment experiment(JsonNode given) {
+    Experiment experiment = new Experiment(text(given, "placement")).goal(text(given, "goal"));
+    given.get("arms").forEach(arm -> experiment.arm(text(arm, "name"), map(arm.get("query"))));
+    return experiment;
+  }
+
+  private static JsonNode hit(Hit hit) {
+    var json = JSON.createObjectNode().put("item", hit.item()).put("score", hit.score());
+    json.set("why", hit.why());
+    return hit.fieldsJson() == null ? json : json.set("fields", hit.fields());
+  }
+
   private static Event event(JsonNode given) {
-    return new Event()
+    Event event = new Event().quantity(given.path("quantity").asDouble());
+    given.optional("rating").map(JsonNode::asDouble).ifPresent(event::rating);
+    given.optional("request").flatMap(last -> lastAnswer.request()).ifPresent(event::request);
+    return event
         .user(text(given, "user"))
         .session(text(given, "session"))
         .item(text(given, "item"))
         .type(text(given, "type"))
         .text(text(given, "text"))
-        .time(given.has("time") ? Instant.ofEpochMilli(given.get("time").asLong()) : null)
+        .time(time(given, "time"))
         .weight(given.path("weight").asDouble())
         .bytes(given.path("bytes").asInt());
   }
@@ -141,7 +189,9 @@ public final class Driver {
     Item item = new Item(text(given, "item")).title(text(given, "title")).text(text(given, "text"));
     given.optional("categories").map(Driver::texts).ifPresent(item::categories);
     given.optional("hidden").map(JsonNode::asBoolean).ifPresent(item::hidden);
-    return item;
+    given.optional("attributes").map(Driver::map).ifPresent(item::attributes);
+    item.vector(JSON.convertValue(given.get("vector"), float[].class));
+    return item.published(time(given, "published")).expires(time(given, "expires"));
   }
 
   private static Query query(JsonNode given) {
@@ -153,9 +203,26 @@ public final class Driver {
             case "user" -> query.user(value.asText());
             case "session" -> query.session(texts(value));
             case "similar_to" -> query.similarTo(value.asText());
+            case "session_id" -> query.sessionId(value.asText());
+            case "half_life" -> query.halfLife(Duration.ofSeconds(value.asLong()));
             case "k" -> query.k(value.asInt());
             case "offset" -> query.offset(value.asInt());
-            case "seen" -> query.keepSeen(value.asText().equals("keep"));
+            case "seen" -> {
+              query.keepSeen(value.asText().equals("keep"));
+              if (value.isArray()) {
+                query.seenTypes(texts(value));
+              }
+            }
+            case "together_with" -> query.togetherWith(texts(value));
+            case "rank" -> query.rank(texts(value));
+            case "rank_scores" ->
+                query.rankScores(value.valueStream().map(JsonNode::asDouble).toList());
+            case "where" -> query.where(map(value));
+            case "max_per" -> query.maxPer(JSON.convertValue(value, new TypeReference<>() {}));
+            case "pin" -> query.pin(JSON.convertValue(value, new TypeReference<>() {}));
+            case "fields" -> query.fields(texts(value));
+            case "placement" -> query.placement(value.asText());
+            case "adapt" -> query.adapt(value.asBoolean());
             case "fallback" -> query.fallback(value.asBoolean());
             case "categories" -> query.categories(texts(value));
             case "among" -> query.among(texts(value));
@@ -175,6 +242,10 @@ public final class Driver {
 
   private static String text(JsonNode object, String key) {
     return object.path(key).textValue();
+  }
+
+  private static Instant time(JsonNode object, String key) {
+    return object.has(key) ? Instant.ofEpochMilli(object.get(key).asLong()) : null;
   }
 
   private static List<String> texts(JsonNode array) {

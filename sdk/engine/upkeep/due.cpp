@@ -1,0 +1,120 @@
+#include "engine/upkeep/due.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "engine/models/model_parts.hpp"
+#include "engine/placements/folding.hpp"
+#include "platform/clock.hpp"
+#include "store/census.hpp"
+#include "store/erasure.hpp"
+#include "store/space.hpp"
+#include "store/tails.hpp"
+#include "store/vectors.hpp"
+
+namespace footpath::engine {
+namespace {
+
+constexpr std::int64_t hour_in_milliseconds = 3'600'000;
+constexpr std::int64_t day_in_milliseconds = 24 * hour_in_milliseconds;
+
+// Expiry makes every tail begin again, so some old events may gather first.
+bool is_expiry_due(store::Connection& db) {
+  const double days =
+      default_settings().with_stored(store::read_site(db).settings).number("retention_days");
+  if (days == 0) return false;
+  const std::int64_t retention = std::llround(days * day_in_milliseconds);
+  const std::int64_t slack = std::max(hour_in_milliseconds, retention / 100);
+  return store::oldest_time(db) < clock_time() - retention - slack;
+}
+
+std::optional<Renewal> due_renewal(store::Connection& db, const store::ModelRow& model,
+                                   const store::Revisions& now) {
+  constexpr std::int64_t least_new_events = 100;
+  constexpr std::int64_t fitted_per_new_event = 10;
+  const std::int64_t fresh = store::arrivals_after(db, model.fitted_at.sequence);
+  if (fresh < least_new_events) return std::nullopt;
+  const bool has_doubled = now.arrivals >= model.doubled_at;
+  const bool is_behind = fresh * fitted_per_new_event >= model.fitted_at.events ||
+                         now.now - model.fitted_at.now >= day_in_milliseconds;
+  if (!(has_doubled || is_behind) || was_fitted_in_shards(model)) return std::nullopt;
+  return has_doubled ? Renewal::fit : Renewal::update;
+}
+
+std::vector<DueFit> due_fits(store::Connection& db, std::span<const store::ModelRow> stored,
+                             const host::Plugins& plugins) {
+  constexpr std::int64_t events_for_first_fit = 1000;
+  const store::Revisions now = store::read_revisions(db);
+  std::vector<DueFit> fits;
+  if (stored.empty() && now.events >= events_for_first_fit &&
+      plugins.find(default_plugin) != nullptr) {
+    fits.push_back({{.id = store::first_model,
+                     .name = default_plugin,
+                     .plugin = default_plugin,
+                     .settings = "{}"},
+                    Renewal::fit});
+  }
+  for (const store::ModelRow& model : stored) {
+    const host::Plugin* plugin = plugins.find(model.plugin);
+    const bool predates_vectors = plugin != nullptr && plugin->offers(FP_CATALOGUE) &&
+                                  !was_fitted_in_shards(model) &&
+                                  model.fitted_at.items < now.items &&
+                                  store::are_most_vectors_newer(db, model.fitted_at.items);
+    const auto renewal = predates_vectors ? Renewal::fit : due_renewal(db, model, now);
+    if (renewal) fits.push_back({model, *renewal});
+  }
+  return fits;
+}
+
+std::vector<std::string> due_checkpoints(store::Connection& db,
+                                         std::span<const store::ModelRow> stored,
+                                         const host::Plugins& plugins) {
+  constexpr std::int64_t events_behind = 1024;
+  std::vector<std::string> names;
+  const auto consider = [&](const store::ModelRow& model, bool is_in_use) {
+    const std::int64_t checkpoint = store::checkpoint_sequence(db, model);
+    if (!is_in_use && checkpoint == 0) return;
+    const std::int64_t reach = std::max(checkpoint, model.fitted_at.sequence);
+    if (store::arrivals_after(db, reach) >= events_behind) names.push_back(model.name);
+  };
+  for (const store::ModelRow& model : stored) {
+    const host::Plugin* plugin = plugins.find(model.plugin);
+    if (plugin != nullptr && plugin->offers(FP_TAIL)) consider(model, true);
+  }
+  for (const store::ModelRow& model : untrained_models(plugins, stored)) {
+    consider(model, stored.empty() && model.name == default_plugin);
+  }
+  return names;
+}
+
+// Rewriting a large file holds up writers, so that keeps the room which its next fits will take.
+bool is_shrinking_due(const store::Space& space) {
+  constexpr std::int64_t least_gain = 1 << 20;
+  constexpr std::int64_t large_file = 64 << 20;
+  const std::int64_t gain = space.free_pages - (space.pages > large_file ? space.models : 0);
+  return gain >= std::max(least_gain, space.pages / 4);
+}
+
+}  // namespace
+
+Due find_due(Engine& engine) {
+  // Twice what the log reaches between its own checkpoints.
+  constexpr std::int64_t long_log = 32 << 20;
+  const store::Store::Reader reader(engine.store);
+  store::Connection& db = *reader;
+  const store::Transaction transaction(db, store::Transaction::Kind::read);
+  const std::vector<store::ModelRow> stored = store::read_models(db);
+  const store::Space space = store::read_space(db);
+  const auto must_be_refitted = [](const store::ModelRow& model) {
+    return model.stale && !was_fitted_in_shards(model);
+  };
+  return {.expiry = is_expiry_due(db),
+          .folding = is_folding_due(db),
+          .erasure = store::has_traces(db) || std::ranges::any_of(stored, must_be_refitted),
+          .fits = due_fits(db, stored, engine.plugins),
+          .checkpoints = due_checkpoints(db, stored, engine.plugins),
+          .shrinking = is_shrinking_due(space),
+          .log = space.log > long_log};
+}
+
+}  // namespace footpath::engine

@@ -1,0 +1,247 @@
+// The import of logs and event files: read in order, parse on many threads, stage in order.
+#include <fmt/core.h>
+
+#include <condition_variable>
+#include <map>
+#include <mutex>
+#include <nlohmann/json.hpp>
+#include <utility>
+
+#include "ingest/columns_read.hpp"
+#include "ingest/events/harvester.hpp"
+#include "ingest/events/ledger.hpp"
+#include "ingest/events/stager.hpp"
+#include "ingest/formats/formats.hpp"
+#include "ingest/ingest.hpp"
+#include "ingest/refusals.hpp"
+#include "platform/parallel.hpp"
+#include "text/ascii.hpp"
+
+namespace footpath::ingest {
+namespace {
+
+// Every thread reads a chunk and parses it. One that finds the next harvest in line stages it,
+// while the others parse on. Chunks do not depend on the number of threads, and so nothing does.
+class Pipeline {
+ public:
+  Pipeline(Source& source, const Format& format, Stager& stager)
+      : chunker_(source, format.dialect), directive_start_(format.directive), stager_(stager) {}
+
+  void work(Harvester& harvester) {
+    try {
+      Chunk chunk;
+      std::string directive;
+      for (std::uint64_t number = 0; wait_for_room() && read(chunk, directive, number);) {
+        Harvest harvest = harvester.harvest(chunk, directive);
+        // An unended line counts as consumed only if it was whole; else it is read again next time.
+        if (chunk.kind == Chunk::Kind::unended && harvest.tally.malformed() == 0 &&
+            harvest.tally.data_lines() > 0) {
+          const std::scoped_lock lock(reading_);
+          consumed_.add(chunk.text);
+        }
+        deliver(number, {std::move(harvest), harvester.take_router_fetches()});
+      }
+    } catch (...) {
+      const std::scoped_lock lock(queue_);
+      failed_ = true;
+      room_.notify_all();
+      throw;
+    }
+  }
+
+  [[nodiscard]] const Tally& tally() const { return tally_; }
+  [[nodiscard]] const Fingerprint& consumed() const { return consumed_; }
+
+ private:
+  struct Parcel {
+    Harvest harvest;
+    std::vector<RouterFetch> router_fetches;
+  };
+
+  bool wait_for_room() {
+    constexpr std::size_t max_waiting_bytes = 64 << 20;
+    std::unique_lock lock(queue_);
+    room_.wait(lock, [&] { return failed_ || waiting_bytes_ < max_waiting_bytes; });
+    return !failed_;
+  }
+
+  bool read(Chunk& chunk, std::string& directive, std::uint64_t& number) {
+    const std::scoped_lock lock(reading_);
+    // A source that has thrown is not read again.
+    if (std::exchange(stopped_, true) || !chunker_.next(chunk)) return false;
+    stopped_ = false;
+    number = chunks_read_++;
+    if (chunk.kind != Chunk::Kind::unended) consumed_.add(chunk.text);
+    directive = directive_;
+    if (!directive_start_.empty() && chunk.kind == Chunk::Kind::records)
+      note_directives(chunk.text);
+    return true;
+  }
+
+  void note_directives(std::string_view text) {
+    for (std::size_t at = text.find(directive_start_); at != npos;
+         at = text.find(directive_start_, at + 1)) {
+      const std::string_view before = text.substr(0, at);
+      if (at == 0 || before.ends_with('\n') || before.ends_with("\xEF\xBB\xBF")) {
+        directive_ = text.substr(at, text.find('\n', at) - at);
+      }
+    }
+  }
+
+  void deliver(std::uint64_t number, Parcel parcel) {
+    std::unique_lock lock(queue_);
+    waiting_bytes_ += parcel.harvest.bytes();
+    waiting_.emplace(number, std::move(parcel));
+    // While a harvest is being staged its number is not in the queue, which keeps others out.
+    while (!failed_ && waiting_.contains(chunks_staged_)) {
+      const auto next = waiting_.extract(chunks_staged_);
+      lock.unlock();
+      auto& [harvest, router_fetches] = next.mapped();
+      const std::size_t bytes = harvest.bytes();
+      prefetches_.remove_from(harvest, router_fetches);
+      tally_.append(harvest.tally);
+      stager_.add(harvest);
+      lock.lock();
+      ++chunks_staged_;
+      waiting_bytes_ -= bytes;
+      room_.notify_all();
+    }
+  }
+
+  std::mutex reading_;
+  Chunker chunker_;
+  Fingerprint consumed_;
+  std::string_view directive_start_;
+  std::string directive_{directive_start_};
+  std::uint64_t chunks_read_ = 0;
+  bool stopped_ = false;
+
+  std::mutex queue_;
+  std::condition_variable room_;
+  std::map<std::uint64_t, Parcel> waiting_;
+  std::size_t waiting_bytes_ = 0;
+  std::uint64_t chunks_staged_ = 0;
+  bool failed_ = false;
+
+  PrefetchFilter prefetches_;
+  Stager& stager_;
+  Tally tally_;
+};
+
+std::vector<Content> expected_contents(const Settings& options) {
+  const std::string& format = options.text("format");
+  if (format == "auto") return {Content::events, Content::log};
+  return {format == "log" ? Content::log : Content::events};
+}
+
+// One such row is a damaged line. More show another encoding, and to skip them would be a trap:
+// read again in its encoding, the file is other content, and all its rows would be doubled.
+void require_known_encoding(const FileReport& report, const Settings& options) {
+  if (report.tally.not_utf8 < 2 || !options.text("encoding").empty()) return;
+  throw Error(Code::bad_input,
+              fmt::format("{}: {} rows are not UTF-8; give the file's encoding, as in --encoding "
+                          "windows-1252, or --encoding utf-8 to skip them",
+                          report.name, report.tally.not_utf8));
+}
+
+std::string cure_for_times(const Habits& habits) {
+  if (habits.unread_time.empty()) return "";
+  return fmt::format(
+      ". Its first time is {}; write times as in 2024-03-05T10:30:00-05:00, or name another column "
+      "with columns (--columns time=NAME)",
+      excerpt(urls::SecretFilter().line_without(habits.unread_time)));
+}
+
+void add_warnings(FileReport& report, const KnownPart& known, const Format& format) {
+  const Tally& tally = report.tally;
+  if (tally.hostless > 0) {
+    report.warn(fmt::format("{} lines name no host, so only_hosts let them pass", tally.hostless));
+  }
+  for (const auto& [address, views] : tally.private_addresses) {
+    constexpr std::uint64_t fewest_views = 10;
+    if (2 * views <= tally.kept || views < fewest_views) continue;
+    report.warn(fmt::format(
+        "{} views come from the private address {}, so all who share a browser there count as one "
+        "visitor. If that is a proxy, log X-Forwarded-For, or name a cookie with --visitor-cookie",
+        views, address));
+  }
+  if (known.diverges && report.untimed) {
+    report.warn(
+        "it begins like a file that was imported before and then differs, so the lines that they "
+        "share now count twice, as they have no times; undo the earlier import to replace it");
+  }
+  if (tally.spanning_line != 0) {
+    report.warn(fmt::format("an id on line {} runs over several lines; look for a stray quote",
+                            tally.spanning_line));
+  }
+  // What a log's line can lose and still read is only its last digits.
+  if (tally.grown_line != 0 && format.vocabulary->content() == Content::events) {
+    report.warn(fmt::format("line {} was imported while it was cut short, and stays as it was then",
+                            tally.grown_line));
+  }
+}
+
+void warn_of_numbers(FileReport& report, const Habits& habits, const ColumnChoices& columns) {
+  if (!habits.reads_ratings) report.warn("the ratings are not numbers, so they are not read");
+  if (!habits.reads_quantities) report.warn("the quantities are not numbers, so they are not read");
+  if (has_quantity_as_weight(columns)) {
+    report.warn(fmt::format("a quantity is not a weight, so {} is read as the quantity",
+                            excerpt(columns.at("weight"))));
+  }
+}
+
+FileReport stage_source(Source& source, const ImportJob& job, Ledger& ledger, Stager& stager) {
+  const KnownPart known = ledger.recognize(source);
+  FileReport report{.name = source.name(), .already_imported = known.lines};
+  const auto format = known.is_all ? std::nullopt
+                                   : detect_format(source, job, expected_contents(job.options),
+                                                   job.options.map("columns"));
+  if (!format) return report;
+  const Habits habits = observe_habits(source, *format, job.options);
+  if (!habits.timed && known.copied_lines > 0) {
+    report.already_imported = known.copied_lines;
+    return report;
+  }
+
+  const std::int64_t number = stager.begin_source(habits.first_time, known.source);
+  Pipeline pipeline(source, *format, stager);
+  constexpr unsigned useful_threads = 8;  // reading and staging each keep to one at a time
+  const unsigned threads = source.start_is_all() ? 1 : std::clamp(job.threads, 1U, useful_threads);
+  parallel_for(threads, threads, [&](std::uint64_t /*index*/, unsigned /*worker*/) {
+    Harvester harvester(*format, habits, job.rules, known.bytes);
+    pipeline.work(harvester);
+  });
+  report.format = format->name;
+  report.tally = pipeline.tally();
+  report.untimed = !habits.timed;
+  note_columns(report, source, *format);
+  require_some_item(report, source, *format, job);
+  require_known_encoding(report, job.options);
+  require_readable(report, cure_for_times(habits));
+  report.warn(doubt_about_ids(source, *format));
+  add_warnings(report, known, *format);
+  if (format->vocabulary->content() == Content::events)
+    warn_of_numbers(report, habits, job.options.map("columns"));
+  // Lines that gave nothing can be read again without harm, and under other settings may give more.
+  if (report.tally.kept > 0) ledger.record(source, known, pipeline.consumed(), number);
+  stager.end_source(report);
+  return report;
+}
+
+}  // namespace
+
+store::ImportResult stage_events(const ImportJob& job, store::ImportWriter& writer) {
+  check_columns(job.options.map("columns"));
+  Ledger ledger(writer);
+  Stager stager(writer);
+  std::vector<FileReport> files;
+  for_each_source(
+      job, [&](Source& source) { files.push_back(stage_source(source, job, ledger, stager)); });
+  if (std::string question = stager.hosts().question(job.stored); !question.empty())
+    files.back().warnings.push_back(std::move(question));
+  Json report = import_report(files, "events");
+  stager.findings().add_to(report);
+  return {stager.sightings(), ledger.changes(), to_text(report), stager.requests()};
+}
+
+}  // namespace footpath::ingest

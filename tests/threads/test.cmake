@@ -1,1 +1,0 @@
-add_dependencies(test_threads footpath_plugins)
