@@ -90,14 +90,17 @@ constexpr std::string_view check_options = R"json([
 ])json";
 
 constexpr std::string_view pack_options = R"json([
-{"name": "kind", "type": "text", "default": "events", "choices": ["events", "items", "ledger", "key"],
+{"name": "kind", "type": "text", "default": "events", "choices": ["events", "items", "ledger", "key", "pilot"],
  "help": "What to send"},
 {"name": "parts", "type": "integer", "default": 1, "min": 1, "max": 65536,
- "help": "The number of parcels to share the visitors among"}
+ "help": "The number of parcels to share the visitors among"},
+{"name": "model", "type": "text", "default": "", "help": "For a pilot: a plugin that offers piloted_sharder/1"},
+{"name": "settings", "type": "map", "default": {}, "help": "For a pilot: the plugin's settings"},
+{"name": "types", "type": "list", "default": [], "help": "For a pilot: the event types to learn from; all if empty"}
 ])json";
 
 constexpr std::string_view count_options = R"json([
-{"name": "model", "type": "text", "default": "", "help": "A plugin that offers sharder/1"},
+{"name": "model", "type": "text", "default": "", "help": "A plugin that can be fitted in shards"},
 {"name": "settings", "type": "map", "default": {}, "help": "The plugin's settings"},
 {"name": "types", "type": "list", "default": [],
  "help": "The event types to learn from, which the model then keeps to; all if empty"},

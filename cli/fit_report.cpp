@@ -15,6 +15,11 @@ void print_fit_summary(const Json& report) {
   if (report.at("plugin") != name) name += fmt::format(" ({})", brief(report.at("plugin")));
   const auto seconds = report.at("seconds").get<double>();
   const std::string time = fmt::format("{:.{}f} s", seconds, seconds < 1 ? 2 : 1);
+  if (report.contains("left_to_tail")) {
+    print_line(fmt::format("Updated {} in {}: its tail has learned from {}, too few to fit for.",
+                           name, time, counted(report.at("left_to_tail"), "new event")));
+    return;
+  }
   if (report.at("updated") == true) {
     print_line(fmt::format("Updated {} in {}: {} added, {} removed.", name, time,
                            counted(report.at("sessions_added"), "session"),
@@ -86,7 +91,7 @@ void print_fit_report(const Json& report) {
   }
   print_outline(
       without(report, {"model", "plugin", "seconds", "updated", "refit_reason", "views", "sessions",
-                       "sessions_added", "sessions_removed", "users", "items"}),
+                       "sessions_added", "sessions_removed", "left_to_tail", "users", "items"}),
       2);
 }
 

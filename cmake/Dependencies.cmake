@@ -12,7 +12,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(FOOTPATH_LIBS REQUIRED IMPORTED_TARGET
   libarchive re2 libxxhash libsodium md4c-html zlib libzstd yaml-0.1 tomlplusplus)
 find_library(FOOTPATH_STEMMER stemmer REQUIRED)
-# Only their headers are used, by the plugin `vectors`.
+# Only their headers are used, by the plugins.
 find_path(FOOTPATH_HIGHWAY hwy/highway.h REQUIRED)
 find_path(FOOTPATH_HNSWLIB hnswlib/hnswlib.h REQUIRED)
 

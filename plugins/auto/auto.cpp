@@ -6,70 +6,22 @@
 #include <nlohmann/json.hpp>
 
 #include "answer.hpp"
+#include "fitting.hpp"
 #include "members.hpp"
 #include "related/related.hpp"
+#include "sharding.hpp"
 #include "tail/answering.hpp"
-#include "tail/replay.hpp"
 #include "tail/tail.hpp"
-#include "training.hpp"
 
 namespace footpath::blend {
 namespace {
-
-constexpr const char* kFormat = "auto/2";
-// No plugin can have these names.
-constexpr const char* kTailPart = "(tail)";
-constexpr const char* kAssociationsPart = "(associations)";
-
-// A model is an ensemble, the number of events that it was found on, the statistics, and then for
-// each member a part with its model, which is absent if it failed. Its last parts are
-// its tail and its associations.
-void write_model(TrainingContext& context, const Ensemble& ensemble, std::uint64_t ensemble_events,
-                 const TailRanker& ranker, Report& report) {
-  const fp::Job& job = context.job;
-  fp::Buffer tail;
-  replay(context, ensemble, ranker).write(tail.writer());
-  fp::ModelWriter writer(job.model(), kFormat);
-  ensemble.write(writer);
-  writer.value(ensemble_events);
-  const Fitter fitter(context.host, context.view, ensemble.joins_sessions);
-  context.statistics.count(context.view.sessions(), fitter.sequences(), ensemble.has_encoder, job)
-      .write(writer);
-  std::string failure;
-  bool any_fitted = false;
-  for (const MemberSpec& spec : ensemble.members) {
-    MemberFit fitted;
-    failure = failure_of([&] { fitted = fitter.fit(spec, job, FitPurpose::kFinal); });
-    if (failure.empty()) {
-      writer.part(job, spec.name, fitted.model.bytes());
-      report.member(spec.name).warnings = std::move(fitted.warnings);
-      any_fitted = true;
-    } else {
-      writer.absent_part();
-      job.warn(report.fail(spec.name, failure));
-    }
-  }
-  if (!any_fitted) throw fp::Failure("every member failed: " + failure);
-  writer.part(job, kTailPart, tail.bytes());
-  fp::Buffer associations;
-  Associations::fit(context.host, context.view, fitter.sequences(), job, associations.writer());
-  writer.part(job, kAssociationsPart, associations.bytes());
-  for (const MemberReport& member : report.members) {
-    for (const std::string& warning : member.warnings) job.warn(member.name + ": " + warning);
-  }
-  job.report(report.json());
-}
-
-// Empty if there is none.
-fp::Bytes read_last_part(const Ensemble& ensemble, fp::ModelReader& reader, const fp::Host& host) {
-  return ensemble.has_tail ? reader.part(host).value_or(fp::Bytes()) : fp::Bytes();
-}
 
 class Auto {
  public:
   static constexpr const char* kName = "auto";
   static constexpr const char* kDescription = "A learned blend of the installed recommenders";
   static constexpr bool kStandsAlone = true;
+  static constexpr bool kDefersUpdates = true;
   static constexpr std::uint32_t kTailWindow = 8192;
   static constexpr const char* kSettings = R"([
     {"name": "members", "type": "list", "default": [],
@@ -79,11 +31,11 @@ class Auto {
     {"name": "tune", "type": "boolean", "default": true,
      "help": "Try other values of a few members' settings on held-out queries"},
     {"name": "encoder_from", "type": "integer", "default": 50000, "min": 0, "max": 4294967295,
-     "help": "With this many views in users' histories, a sequence encoder is learned; 0 never"},
+     "help": "With this many views, of users with long histories, a sequence encoder is learned; 0 never"},
     {"name": "screen", "type": "boolean", "default": true,
      "help": "Leave out the members that do not pay for their work"},
     {"name": "price", "type": "number", "default": 0.002, "min": 0, "max": 10,
-     "help": "The held-out gain that a member must bring, and as much again per 2,000 entries read"},
+     "help": "The held-out gain that a member must bring, and as much again per 2,000 entries read or 5 bytes an event"},
     {"name": "queries", "type": "integer", "default": 30000, "min": 0, "max": 1000000,
      "help": "The most held-out queries to learn from that have a right candidate"},
     {"name": "candidates", "type": "integer", "default": 100, "min": 1, "max": 10000,
@@ -92,52 +44,33 @@ class Auto {
      "help": "Seeds the choice of queries and the learning"}])";
 
   static void fit(const fp::Host& host, const fp::View& view, const fp::Job& job) {
-    TrainingContext context{host, view, job, Holdout(view, host.count("seed")),
-                            StatisticsCounter(view)};
-    Report report;
-    const Ensemble ensemble = fit_ensemble(context, report);
-    write_model(context, ensemble, view.sessions().event_count(), TailRanker(), report);
+    fit_blend(host, view, find_members(host, job), job);
   }
 
-  // The statistics need every session, so the members are fitted on them too. Keeping each member's
-  // unpruned counts instead would triple the file and save little.
   static void update(const fp::Host& host, fp::Bytes model, fp::Bytes /*state*/,
                      const fp::Change& change, const fp::Job& job) {
-    fp::ModelReader reader(model, kFormat);
-    const Ensemble ensemble = Ensemble::read(reader);
-    const auto ensemble_events = reader.value<std::uint64_t>();
-    const fp::View view = change.everything();
-    if (ensemble.ranker.empty() && view.sessions().event_count() / 2 >
-                                       std::max<std::uint64_t>(ensemble_events, kFewestQueries)) {
-      fp::refit("the data has doubled since no ranker could be learned");
-    }
-    Report report{.ranker = "kept"};
-    for (const MemberSpec& spec : ensemble.members) {
-      MemberReport& member = report.member(spec.name);
-      member.settings = spec.settings;
-      if (spec.signal_count == 0) member.role = "reserve";
-    }
-    Statistics::read(reader, ensemble.has_tail);
-    for (std::size_t member = 0; member < ensemble.members.size(); ++member) reader.part(host);
-    const Tail tail(read_last_part(ensemble, reader, host), change.raw()->old_item_count);
-    TrainingContext context{host, view, job, Holdout(view, host.count("seed")),
-                            StatisticsCounter(view)};
-    write_model(context, ensemble, ensemble_events, tail.ranker(), report);
+    update_blend(host, StoredBlend::read(host, model), change, job);
   }
 
+  static constexpr auto fit_pilot = sharding::fit_pilot;
+  static constexpr auto count_by_plan = sharding::count;
+  static constexpr auto sum_counts = sharding::sum;
+  static constexpr auto prune_shard = sharding::prune;
+  static constexpr auto merge_with_pilot = sharding::merge;
+
   Auto(const fp::Host& host, fp::Bytes model) : host_(host) {
-    fp::ModelReader reader(model, kFormat);
-    ensemble_ = Ensemble::read(reader);
-    reader.value<std::uint64_t>();
-    statistics_ = Statistics::read(reader, ensemble_.has_tail);
+    const StoredBlend stored = StoredBlend::read(host, model);
+    ensemble_ = stored.ensemble;
+    statistics_ = stored.statistics;
     models_.resize(ensemble_.members.size());
     for (std::size_t member = 0; member < models_.size(); ++member) {
-      if (const std::optional<fp::Bytes> bytes = reader.part(host)) load_member(member, *bytes);
+      if (const std::optional<fp::Bytes> bytes = stored.members[member])
+        load_member(member, *bytes);
     }
-    fitted_tail_ = read_last_part(ensemble_, reader, host);
-    associations_ = Associations::read(read_last_part(ensemble_, reader, host),
-                                       static_cast<std::uint32_t>(statistics_.items.size()));
-    reader.finish();
+    fitted_tail_ = stored.tail;
+    const auto item_count = static_cast<std::uint32_t>(statistics_.items.size());
+    associations_ = {Associations::read(stored.associations_in_sessions, item_count),
+                     Associations::read(stored.associations_in_orders, item_count)};
     if (std::ranges::none_of(models_, &std::optional<fp::MemberModel>::has_value)) {
       throw fp::Failure("none of the blend's members can be loaded; train it again");
     }

@@ -33,13 +33,18 @@ Fold::Fold(TrainingContext& context, const Ensemble& ensemble, std::span<const s
       models_(ensemble.members.size()),
       failures_(ensemble.members.size()),
       warnings_(ensemble.members.size()) {
-  const fp::CutView cut(context.host, context.view, keep);
+  const fp::CutView cut(context.host, context.view,
+                        latest_of({keep.begin(), keep.end()}, kMostTrialEvents));
   const Fitter fitter(context.host, cut.view(), ensemble.joins_sessions);
-  statistics_ = context.statistics.count(cut.view().sessions(), fitter.sequences(),
-                                         ensemble.has_encoder, context.job);
-  for (std::size_t member = 0; member < bytes_.size(); ++member) {
+  context.host.parallel_for(1 + bytes_.size(), [&](std::uint64_t task, std::uint32_t) {
+    if (task == 0) {
+      owned_statistics_ = context.statistics.count(
+          cut.view().sessions(), fitter.sequences().sessions(), ensemble.has_encoder, context.job);
+      return;
+    }
+    const std::size_t member = task - 1;
     const MemberSpec& spec = ensemble.members[member];
-    if (spec.signal_count == 0) continue;
+    if (spec.signal_count == 0) return;
     failures_[member] = failure_of([&] {
       MemberFit fitted = fitter.fit(spec, context.job, FitPurpose::kTrial);
       bytes_[member] = std::move(fitted.model);
@@ -47,7 +52,8 @@ Fold::Fold(TrainingContext& context, const Ensemble& ensemble, std::span<const s
       models_[member].emplace(open_member(context.host, spec), bytes_[member].bytes(),
                               context.view.item_count());
     });
-  }
+  });
+  statistics_ = owned_statistics_.view();
 }
 
 // Calls take(index of the query, blend, space) with the space's pool filled.
@@ -82,9 +88,9 @@ std::vector<MemberScore> Fold::score_members(const Ensemble& ensemble,
     for (std::size_t member = 0; member < count; ++member) {
       const MemberCandidates& output = space.pool.output(member);
       answers[index * count + member] = {
-          member_reciprocal_rank(space.pool, member, space.posed),
-          static_cast<double>(std::max<std::uint64_t>(output.work, output.clues.size())),
-          output.best};
+          .mrr = member_reciprocal_rank(space.pool, member, space.posed),
+          .work = static_cast<double>(std::max<std::uint64_t>(output.work, output.clues.size())),
+          .typical = output.best};
     }
   });
   std::vector<MemberScore> scores(count);
@@ -98,6 +104,8 @@ std::vector<MemberScore> Fold::score_members(const Ensemble& ensemble,
         bests[signal].push_back(answers[at].typical[signal]);
       }
     }
+    score.bytes_per_event = static_cast<double>(bytes_[member].bytes().size()) /
+                            static_cast<double>(statistics_.site.events + 1);
     std::ranges::transform(bests, score.typical.begin(), usual_size);
   }
   return scores;

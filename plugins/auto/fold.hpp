@@ -15,6 +15,9 @@ namespace footpath::blend {
 
 // What all the folds of one fit share.
 struct TrainingContext {
+  TrainingContext(const fp::Host& host, const fp::View& view, const fp::Job& job)
+      : host(host), view(view), job(job), holdout(view, host.count("seed")), statistics(view) {}
+
   fp::Host host;
   fp::View view;
   fp::Job job;
@@ -26,12 +29,13 @@ struct TrainingContext {
 struct MemberScore {
   double mrr = 0;   // mean reciprocal rank
   double work = 0;  // per query
+  double bytes_per_event = 0;
   std::array<float, FP_SIGNAL_COUNT> typical{};
 };
 
 class Fold {
  public:
-  // Fits the members of `ensemble` that are not in reserve.
+  // Fits the members of `ensemble` that are not in reserve, on at most kMostTrialEvents.
   Fold(TrainingContext& context, const Ensemble& ensemble, std::span<const std::uint32_t> keep);
 
   // One for each of the ensemble's members. `ensemble` has the members that the fold began with.
@@ -55,6 +59,7 @@ class Fold {
   void ask(const Ensemble& ensemble, std::span<const HeldOutQuery> queries, const Take& take);
 
   TrainingContext& context_;
+  OwnedStatistics owned_statistics_;
   Statistics statistics_{};
   std::vector<fp::Buffer> bytes_;
   MemberModels models_;

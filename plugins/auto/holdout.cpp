@@ -4,7 +4,7 @@
 #include <footpath/orders.hpp>
 #include <utility>
 
-#include "statistics.hpp"
+#include "tallies.hpp"
 
 namespace footpath::blend {
 namespace {
@@ -19,12 +19,16 @@ constexpr std::size_t kLongestSuffix = 6;
 constexpr double kLeastShare = 0.03;
 constexpr double kMostShare = 0.12;
 
+// Of different items, on average. The members' pairs miss little of a shorter one.
+constexpr double kItemsInLongHistory = 5;
+
 constexpr std::uint32_t kCartsPerOrder = 2;
 constexpr std::uint32_t kLargestHeldCart = 24;
 
 Reorders reorders_in(const fp::View& view, std::span<const std::uint32_t> homes) {
   Reorders all;
   for (const Reorders& one : count_reorders(view.sessions(), view.item_count(), homes)) {
+    all.events += one.events;
     all.repeats += one.repeats;
     all.purchases += one.purchases;
     all.repeat_purchases += one.repeat_purchases;
@@ -39,13 +43,16 @@ Holdout::Holdout(const fp::View& view, std::uint64_t seed)
   const std::span starts(sessions_.raw()->starts, sessions_.size());
   std::vector<std::uint32_t> last_met_in(view.item_count(), FP_NONE);
   double repeats = 0;
+  double user_repeats = 0;
   for (const fp::Session part : view.sessions()) {
     const auto home = static_cast<std::uint32_t>(
         std::ranges::upper_bound(starts, view.origin(part.index())) - starts.begin() - 1);
     homes_.push_back(home);
     counted_[home] += static_cast<std::uint32_t>(part.size());
     for (const std::uint32_t item : part.items()) {
-      repeats += std::exchange(last_met_in[item], home) == home ? 1 : 0;
+      if (std::exchange(last_met_in[item], home) != home) continue;
+      repeats += 1;
+      user_repeats += part.user() != FP_NONE ? 1 : 0;
     }
   }
 
@@ -75,6 +82,8 @@ Holdout::Holdout(const fp::View& view, std::uint64_t seed)
   const Reorders reorders = reorders_in(view, homes_);
   has_reorders_ = (is_personal_ && reorders.repeats > 0.1 * events) ||
                   reorders.repeat_purchases > 0.05 * reorders.purchases;
+  has_long_histories_ =
+      reorders.events - reorders.repeats - user_repeats >= kItemsInLongHistory * view.user_count();
   double order_events = 0;
   for (const fp::Session session : sessions_) {
     order_events += session.size() > 1 && is_order(session) ? counted_[session.index()] : 0;
@@ -246,16 +255,15 @@ void Holdout::hold_suffixes(std::size_t wanted, std::vector<HeldOutQuery>& queri
   }
 }
 
-Split Holdout::sample_of(const Split& split, std::uint64_t events) const {
-  Split sample = split;
-  std::uint32_t first = view_.sessions().size();
+std::vector<std::uint32_t> latest_of(std::vector<std::uint32_t> keep, std::uint64_t events) {
+  std::size_t first = keep.size();
   for (std::uint64_t kept = 0; first > 0 && kept < events;) {
-    std::uint32_t& keep = sample.keep[--first];
-    keep = static_cast<std::uint32_t>(std::min<std::uint64_t>(keep, events / 4));
-    kept += keep;
+    std::uint32_t& own = keep[--first];
+    own = static_cast<std::uint32_t>(std::min<std::uint64_t>(own, events / 4));
+    kept += own;
   }
-  std::fill_n(sample.keep.begin(), first, 0);
-  return sample;
+  std::fill_n(keep.begin(), first, 0);
+  return keep;
 }
 
 bool Holdout::is_for_validation(const HeldOutQuery& query, std::uint32_t one_in) {

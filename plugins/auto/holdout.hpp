@@ -30,6 +30,9 @@ struct Split {
   std::vector<HeldOutQuery> queries;  // shuffled, so that any start of them is a fair sample
 };
 
+// Cuts what is kept down to about `events` events: those of the latest sessions.
+std::vector<std::uint32_t> latest_of(std::vector<std::uint32_t> keep, std::uint64_t events);
+
 // A query as the engine would put it, and its right answers.
 class PosedQuery {
  public:
@@ -62,14 +65,13 @@ class Holdout {
   // Whether so many steps lead from one session to the next that members should count them too.
   bool sessions_belong_together() const { return return_share_ > 0.15; }
   bool has_reorders() const { return has_reorders_; }
-  // Whether most queries will be about a user's history, whose events come in a telling order.
-  bool is_of_histories() const { return is_personal_ && !is_of_orders_; }
+  // Whether most queries will be about a user's long history, whose events come in a telling order.
+  bool is_of_long_histories() const {
+    return is_personal_ && has_long_histories_ && !is_of_orders_;
+  }
 
   // Holds out more, from what the last split kept. It asks at most `wanted` queries.
   Split next_split(std::size_t wanted);
-
-  // Like `split`, but it keeps about `events` events: those of the latest sessions.
-  Split sample_of(const Split& split, std::uint64_t events) const;
 
   // Whether a query is for validating the ranker, and not for training it.
   static bool is_for_validation(const HeldOutQuery& query, std::uint32_t one_in);
@@ -103,6 +105,7 @@ class Holdout {
   bool has_repeats_ = false;
   bool is_personal_ = false;   // most queries will be by user
   bool has_reorders_ = false;  // people often want again what they had in an earlier session
+  bool has_long_histories_ = false;
   bool is_of_orders_ = false;  // most events are lines of orders
 };
 

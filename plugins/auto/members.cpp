@@ -131,13 +131,8 @@ MemberFit Fitter::fit(const MemberSpec& spec, const fp::Job& job, FitPurpose pur
   job.progress(stage.c_str(), 0, 0);
   const bool is_final = purpose == FitPurpose::kFinal;
   const fp::Member member = open_member(host_, is_final ? spec : for_trial(host_, spec));
-  // A profiler has its own account of how one session follows another.
-  const bool joined = histories_ && member.offer<fp_profiler>(FP_PROFILER) == nullptr;
   try {
-    fitted.model =
-        member
-            .fit(joined ? histories_->view() : view_, fp::Job(renamed.raw()), /*keep_state=*/false)
-            .model;
+    fitted.model = member.fit(view_for(member), fp::Job(renamed.raw()), /*keep_state=*/false).model;
   } catch (const fp::Failure& failure) {
     // It is the user's mistake only if they gave this member a setting.
     if (failure.status() != FP_BAD_SETTING || !given_settings(host_).contains(spec.name)) throw;

@@ -17,6 +17,20 @@ namespace footpath::blend {
 // name, with what "member_settings" has for them.
 std::vector<MemberSpec> find_members(const fp::Host& host, const fp::Job& job);
 
+// What call(job, error) writes as its model. Progress and warnings go to `job`.
+template <class Call>
+fp::Buffer model_from(const fp::Job& job, const Call& call) {
+  const fp_job& outer = *job.raw();
+  fp::JobRecorder inner({.should_stop =
+                             [&](const char* stage, std::uint64_t done, std::uint64_t total) {
+                               return outer.progress(outer.context, stage, done, total) != 0;
+                             },
+                         .warn = [&](const char* message) { job.warn(message); },
+                         .keeps_state = false});
+  fp::checked([&](fp_error* error) { return call(inner.raw(), error); });
+  return inner.take().model;
+}
+
 struct MemberFit {
   fp::Buffer model;
   std::vector<std::string> warnings;
@@ -34,7 +48,12 @@ class Fitter {
   Fitter(const fp::Host& host, const fp::View& view, bool joins_sessions);
 
   // The sessions that members are fitted on.
-  fp::Sessions sequences() const { return (histories_ ? histories_->view() : view_).sessions(); }
+  fp::View sequences() const { return histories_ ? histories_->view() : view_; }
+
+  // A profiler has its own account of how one session follows another, and gets them single.
+  fp::View view_for(const fp::Member& member) const {
+    return member.offer<fp_profiler>(FP_PROFILER) == nullptr ? sequences() : view_;
+  }
 
   // Throws if the member fails, or the job is cancelled.
   MemberFit fit(const MemberSpec& spec, const fp::Job& job, FitPurpose purpose) const;

@@ -34,6 +34,7 @@ std::string Report::json() const {
     add_figure(json, "mrr_alone", member.mrr_alone, 1e4);
     add_figure(json, "gain", member.gain, 1e4);
     add_figure(json, "work", member.work, 1);
+    add_figure(json, "bytes_per_event", member.bytes_per_event, 10);
     add_figure(json, "content_weight", member.content_weight, 1e3);
     if (member.settings != "{}") json.key("settings").raw(member.settings);
     if (!member.failure.empty()) json.field("failure", member.failure);

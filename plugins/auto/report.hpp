@@ -12,7 +12,7 @@ struct MemberReport {
   std::string name;
   std::string role = "blended";  // or "reserve", "left out" or "failed"
   std::string failure;
-  std::optional<double> mrr_alone, gain, work, content_weight;
+  std::optional<double> mrr_alone, gain, work, bytes_per_event, content_weight;
   std::string settings = "{}";
   std::vector<std::string> warnings;  // of its latest fit
 };

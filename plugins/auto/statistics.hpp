@@ -11,6 +11,8 @@
 #include <span>
 #include <vector>
 
+#include "tallies.hpp"
+
 namespace footpath::blend {
 
 // Features lie between 0 and 8, so that a byte holds one in steps of 1/32.
@@ -66,33 +68,32 @@ struct Statistics {
   }
 };
 
-// Users' events on one item, and those of them that repeat one from an earlier session.
-struct Reorders {
-  double events = 0;
-  double repeats = 0;
-  double purchases = 0;
-  double repeat_purchases = 0;
+// The rankers learn against members and statistics of at most this many events: the latest.
+inline constexpr std::uint64_t kMostTrialEvents = 4'000'000;
+
+struct OwnedStatistics {
+  SiteStatistics site{};
+  std::vector<ItemStatistics> items;
+  std::vector<fp::Embedding> embeddings;
+  std::vector<float> encoder;
+
+  Statistics view() const { return {site, items, embeddings, encoder}; }
+  // Sets `site` and the items' features. The ranker has learned on `sampled_events`, so larger
+  // counts are scaled down to what it knows.
+  void describe(const Tallies& tallies, std::uint64_t sampled_events);
 };
 
-// By item. If given, `homes` has the whole session that each is a piece of.
-std::vector<Reorders> count_reorders(fp::Sessions sessions, std::size_t item_count,
-                                     std::span<const std::uint32_t> homes = {});
-
-// Counts statistics, and owns them.
 class StatisticsCounter {
  public:
   // Reads the items' categories, which all cuts of this view share.
   explicit StatisticsCounter(const fp::View& view);
 
-  // `sequences` are the sessions as the members get them: single, or joined by user. The result
-  // is valid until the next call.
-  Statistics count(fp::Sessions visits, fp::Sessions sequences, bool learns_encoder,
-                   const fp::Job& job);
+  // The sessions are as for Tallies::of().
+  OwnedStatistics count(fp::Sessions visits, fp::Sessions sequences, bool learns_encoder,
+                        const fp::Job& job) const;
 
  private:
   std::vector<ItemStatistics> items_;
-  std::vector<fp::Embedding> embeddings_;
-  std::vector<float> encoder_;
 };
 
 }  // namespace footpath::blend

@@ -26,9 +26,15 @@ constexpr std::size_t kFewestScreenQueries = 1500;
 constexpr std::size_t kScreenSteps = 16'000;
 constexpr double kScreenDropout = 0.2;
 constexpr double kWorkThatDoublesPrice = 2000;
+constexpr double kBytesThatDoublePrice = 5;  // for each event
+constexpr double kEventsOfSmallSite = 1e6;   // below this, bytes matter less and less
 
 std::span<const HeldOutQuery> first_of(const Split& split, std::size_t count) {
   return std::span(split.queries).first(std::min(count, split.queries.size()));
+}
+
+Split sample_of(const Split& split) {
+  return {latest_of(split.keep, kScreenEvents), split.queries};
 }
 
 // Which examples count towards those wanted.
@@ -36,9 +42,9 @@ enum class Counted : std::uint8_t { kAll, kWithRightCandidate };
 
 class Training {
  public:
-  Training(TrainingContext& context, Report& report)
+  Training(TrainingContext& context, std::vector<MemberSpec> members, Report& report)
       : context_(context), report_(report), seed_(context.host.count("seed")) {
-    ensemble_.members = find_members(context.host, context.job);
+    ensemble_.members = std::move(members);
     ensemble_.candidates = context.host.count("candidates");
     ensemble_.joins_sessions = context.holdout.sessions_belong_together();
     ensemble_.has_reorders = context.holdout.has_reorders();
@@ -55,14 +61,13 @@ class Training {
     plan_splits();
     if (report_.queries >= kFewestQueries) {
       if (context_.host.flag("tune")) {
-        tune_members(context_, context_.holdout.sample_of(splits_.front(), kScreenEvents),
-                     ensemble_);
+        tune_members(context_, sample_of(splits_.front()), ensemble_);
       }
       for (const MemberSpec& spec : ensemble_.members)
         report_.member(spec.name).settings = spec.settings;
       if (context_.host.flag("screen") && ensemble_.members.size() > 1) screen();
       const std::uint32_t encoder_from = context_.host.count("encoder_from");
-      ensemble_.has_encoder = context_.holdout.is_of_histories() && encoder_from > 0 &&
+      ensemble_.has_encoder = context_.holdout.is_of_long_histories() && encoder_from > 0 &&
                               context_.view.sessions().event_count() >= encoder_from;
       learn();
     } else {
@@ -107,6 +112,7 @@ class Training {
       spec.typical = score.typical;
       work += score.work;
       report_.member(spec.name).work = score.work;
+      report_.member(spec.name).bytes_per_event = score.bytes_per_event;
       if (queries.size() < kFewestScoringQueries || best == 0) continue;
       const double share = score.mrr / best;
       spec.weight = static_cast<float>(std::max(share * share * share, 0.02));
@@ -176,9 +182,7 @@ class Training {
     if (report_.queries < kFewestScreenQueries) return;
     std::vector<Split> samples;
     samples.reserve(splits_.size());
-    for (const Split& split : splits_) {
-      samples.push_back(context_.holdout.sample_of(split, kScreenEvents));
-    }
+    for (const Split& split : splits_) samples.push_back(sample_of(split));
     const std::vector<Example> examples = collect(samples, kScreenQueries, Counted::kAll, 3);
     Learner learner(ensemble_, examples, {.seed = seed_, .validates = true});
     learner.learn(kScreenSteps, kScreenDropout, context_.job);
@@ -191,8 +195,7 @@ class Training {
       const PairedDifference gain(log_likelihoods,
                                   learner.validate(kept & ~(1U << member)).log_likelihoods);
       report.gain = gain.mean;
-      return gain.mean + gain.error -
-             context_.host.number("price") * (1 + report.work.value_or(0) / kWorkThatDoublesPrice);
+      return gain.mean + gain.error - price_of(ensemble_.members[member]);
     };
     std::vector<std::pair<double, std::size_t>> order;
     order.reserve(ensemble_.members.size());
@@ -218,6 +221,21 @@ class Training {
   }
 
   // A member that knows new items or keeps profiles can do what no held-out query shows.
+  bool stays_in_reserve(const MemberSpec& spec) const {
+    const fp::Member member = open_member(context_.host, spec);
+    return member.offer<fp_catalogue>(FP_CATALOGUE) != nullptr ||
+           member.offer<fp_profiler>(FP_PROFILER) != nullptr;
+  }
+
+  double price_of(const MemberSpec& spec) {
+    const MemberReport& report = report_.member(spec.name);
+    const auto events = static_cast<double>(context_.view.sessions().event_count());
+    const double bytes = stays_in_reserve(spec) ? 0 : report.bytes_per_event.value_or(0);
+    return context_.host.number("price") *
+           (1 + report.work.value_or(0) / kWorkThatDoublesPrice +
+            bytes / kBytesThatDoublePrice * std::min(events / kEventsOfSmallSite, 1.0));
+  }
+
   void leave_out(std::uint32_t members) {
     std::vector<MemberSpec> staying;
     for (std::size_t at = 0; at < ensemble_.members.size(); ++at) {
@@ -226,9 +244,7 @@ class Training {
         staying.push_back(spec);
         continue;
       }
-      const fp::Member member = open_member(context_.host, spec);
-      const bool in_reserve = member.offer<fp_catalogue>(FP_CATALOGUE) != nullptr ||
-                              member.offer<fp_profiler>(FP_PROFILER) != nullptr;
+      const bool in_reserve = stays_in_reserve(spec);
       report_.member(spec.name).role = in_reserve ? "reserve" : "left out";
       if (!in_reserve) continue;
       staying.push_back(spec);
@@ -303,8 +319,8 @@ class Training {
 
 }  // namespace
 
-Ensemble fit_ensemble(TrainingContext& context, Report& report) {
-  return Training(context, report).run();
+Ensemble fit_ensemble(TrainingContext& context, std::vector<MemberSpec> members, Report& report) {
+  return Training(context, std::move(members), report).run();
 }
 
 }  // namespace footpath::blend

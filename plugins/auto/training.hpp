@@ -10,6 +10,6 @@ namespace footpath::blend {
 // With fewer held-out queries than this, the fixed blend ranks.
 inline constexpr std::size_t kFewestQueries = 500;
 
-Ensemble fit_ensemble(TrainingContext& context, Report& report);
+Ensemble fit_ensemble(TrainingContext& context, std::vector<MemberSpec> members, Report& report);
 
 }  // namespace footpath::blend

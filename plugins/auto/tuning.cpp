@@ -100,7 +100,9 @@ class Tuner {
 
 void tune_members(TrainingContext& context, const Split& split, Ensemble& ensemble) {
   const Tuner tuner(context, split, ensemble.joins_sessions);
-  for (MemberSpec& spec : ensemble.members) tuner.tune(spec);
+  context.host.parallel_for(ensemble.members.size(), [&](std::uint64_t member, std::uint32_t) {
+    tuner.tune(ensemble.members[member]);
+  });
 }
 
 }  // namespace footpath::blend

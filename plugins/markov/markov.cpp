@@ -13,7 +13,8 @@
 namespace markov {
 namespace {
 
-constexpr const char* kModelFormat = "markov/1";
+constexpr const char* kModelFormat = "markov/2";
+constexpr const char* kPlainFormat = "markov/1";
 constexpr const char* kStateFormat = "markov-counts/1";
 // A session's cluster is judged by this many of its newest views.
 constexpr std::size_t kQueryViews = 100;
@@ -36,12 +37,15 @@ struct Counts {
   Steps place(const fp::Host& host, fp::Sessions sessions, int sign, const fp::Job& job) {
     const auto labels = nearest_clusters(host, sessions, scale, centroids, job);
     for (const std::uint32_t label : labels) sizes[label] += static_cast<std::uint32_t>(sign);
-    return count_steps(host, sessions, labels, job);
+    return count_steps(host, centroids.column_count(), sessions, labels, job);
   }
 
   void write(const fp::Host& host, const fp::Job& job) const {
     const bool shrunk = combine_of(host) == Combine::kShrunk;
-    const TableRules rules{host.count("candidates"), shrunk ? host.number("shrink") : 0, shrunk};
+    const TableRules rules{.candidates = host.count("candidates"),
+                           .shrink = shrunk ? host.number("shrink") : 0,
+                           .min_count = shrunk ? host.count("min_count") : 1,
+                           .whole_site = shrunk};
     fp::ModelWriter model(job.model(), kModelFormat);
     centroids.write(model);
     model.array(sizes);
@@ -72,6 +76,8 @@ class Markov {
    "help": "How many of its likeliest pages each table offers"},
   {"name": "shrink", "type": "number", "default": 10, "min": 0, "max": 1000000,
    "help": "With combine=shrunk: added to each table's total, so that rare runs count for less"},
+  {"name": "min_count", "type": "integer", "default": 2, "min": 1, "max": 4294967295,
+   "help": "With combine=shrunk: a longer run, or a cluster's table, is kept if seen this often"},
   {"name": "cluster_weight", "type": "number", "default": 0.1, "min": 0, "max": 100,
    "help": "With combine=shrunk: what the cluster's tables weigh, the whole site's weighing 1"},
   {"name": "clusters", "type": "integer", "default": 0, "min": 0, "max": 1000,
@@ -112,10 +118,11 @@ class Markov {
     if (combine_ == Combine::kShrunk) {
       cluster_weight_ = static_cast<float>(host.number("cluster_weight"));
     }
-    fp::ModelReader reader(model, kModelFormat);
+    const bool is_plain = fp::ModelReader::has_format(model, kPlainFormat);
+    fp::ModelReader reader(model, is_plain ? kPlainFormat : kModelFormat);
     centroids_ = fp::Centroids::read(reader);
     sizes_ = reader.array<std::uint32_t>(centroids_.size());
-    tables_ = Tables(reader, centroids_.column_count());
+    tables_ = Tables(reader, centroids_.column_count(), is_plain);
     reader.finish();
   }
 

@@ -1,7 +1,7 @@
 #include "steps.hpp"
 
 #include <algorithm>
-#include <utility>
+#include <numeric>
 
 namespace markov {
 namespace {
@@ -20,7 +20,8 @@ constexpr auto kBefore = [](const Step& a, const Step& b) {
   return x[1] != y[1] ? x[1] < y[1] : x[2] < y[2];
 };
 
-void join_repeats(Steps& steps) {
+// Moves the sums to the front, and gives their number.
+std::size_t join_repeats(std::span<Step> steps) {
   std::size_t kept = 0;
   for (const Step& step : steps) {
     if (kept > 0 && !kBefore(steps[kept - 1], step)) {
@@ -29,51 +30,47 @@ void join_repeats(Steps& steps) {
       steps[kept++] = step;
     }
   }
-  steps.resize(kept);
-}
-
-void add_steps(fp::Items items, std::uint32_t cluster, std::uint32_t order, Steps& steps) {
-  for (std::size_t at = 1; at < items.size(); ++at) {
-    Step step{{FP_NONE, FP_NONE, FP_NONE, FP_NONE}, cluster, items[at], 1};
-    for (std::size_t back = 0; back < order && back < at; ++back) {
-      step.run[back] = items[at - 1 - back];
-    }
-    steps.push_back(step);
-  }
+  return kept;
 }
 
 }  // namespace
 
-Steps count_steps(const fp::Host& host, fp::Sessions sessions, fp::Items labels,
-                  const fp::Job& job) {
-  constexpr std::uint32_t kBlock = 32768;
+// The steps from each item are laid out together, and then sorted apart from all others.
+Steps count_steps(const fp::Host& host, std::uint32_t item_count, fp::Sessions sessions,
+                  fp::Items labels, const fp::Job& job) {
   const std::uint32_t order = std::min(host.count("order"), kMaxOrder);
-  std::vector<Steps> parts(sessions.size() / kBlock + 1);
-  host.parallel_blocks(job, "counting", sessions.size(), kBlock,
-                       [&](std::uint32_t begin, std::uint32_t end, std::uint32_t) {
-                         Steps& part = parts[begin / kBlock];
-                         for (std::uint32_t at = begin; at < end; ++at) {
-                           add_steps(sessions[at].items(), labels[at], order, part);
-                         }
-                         std::sort(part.begin(), part.end(), kBefore);
-                         join_repeats(part);
-                         part.shrink_to_fit();
-                       });
-  while (parts.size() > 1) {
-    const std::size_t left = (parts.size() + 1) / 2;
-    host.parallel_for(parts.size() - left, [&](std::uint64_t at, std::uint32_t) {
-      job.progress("adding counts", 0, 0);
-      parts[at] = sum(parts[at], std::exchange(parts[left + at], {}));
-    });
-    parts.resize(left);
+  std::vector<std::uint64_t> ends(std::size_t{item_count} + 2);
+  for (const fp::Session session : sessions) {
+    for (const std::uint32_t item : session.items().first(session.size() - 1)) ++ends[item + 2];
   }
-  return std::move(parts[0]);
+  std::partial_sum(ends.begin(), ends.end(), ends.begin());
+  Steps steps(ends.back());
+  for (const fp::Session session : sessions) {
+    if (session.index() % 65'536 == 0) job.progress("counting", session.index(), sessions.size());
+    const fp::Items items = session.items();
+    for (std::size_t at = 1; at < items.size(); ++at) {
+      Step& step = steps[ends[items[at - 1] + 1]++];
+      step = {{FP_NONE, FP_NONE, FP_NONE, FP_NONE}, labels[session.index()], items[at], 1};
+      for (std::size_t back = 0; back < order && back < at; ++back) {
+        step.run[back] = items[at - 1 - back];
+      }
+    }
+  }
+  host.parallel_blocks(job, "adding counts", item_count, fp::block_size(item_count),
+                       [&](std::uint32_t begin, std::uint32_t end, std::uint32_t) {
+                         for (std::uint32_t item = begin; item < end; ++item) {
+                           std::sort(steps.data() + ends[item], steps.data() + ends[item + 1],
+                                     kBefore);
+                         }
+                       });
+  steps.resize(join_repeats(steps));
+  return steps;
 }
 
 Steps sum(std::span<const Step> a, std::span<const Step> b) {
   Steps both(a.size() + b.size());
   std::merge(a.begin(), a.end(), b.begin(), b.end(), both.begin(), kBefore);
-  join_repeats(both);
+  both.resize(join_repeats(both));
   return both;
 }
 

@@ -23,8 +23,8 @@ struct Step {
 using Steps = std::vector<Step>;
 
 // `labels` gives each session's cluster.
-Steps count_steps(const fp::Host& host, fp::Sessions sessions, fp::Items labels,
-                  const fp::Job& job);
+Steps count_steps(const fp::Host& host, std::uint32_t item_count, fp::Sessions sessions,
+                  fp::Items labels, const fp::Job& job);
 
 Steps sum(std::span<const Step> a, std::span<const Step> b);
 

@@ -14,6 +14,12 @@ std::uint32_t place(std::size_t size) {
   return static_cast<std::uint32_t>(size);
 }
 
+std::uint64_t total_of(std::span<const Step> steps) {
+  std::uint64_t total = 0;
+  for (const Step& step : steps) total += step.count;
+  return total;
+}
+
 class TableBuilder {
  public:
   TableBuilder(std::uint32_t item_count, const TableRules& rules)
@@ -32,24 +38,22 @@ class TableBuilder {
     for (auto first = by_cluster_.begin(); first != by_cluster_.end();) {
       const auto end =
           std::ranges::upper_bound(first, by_cluster_.end(), first->cluster, {}, &Step::cluster);
-      add_table(first->cluster, {first, end});
+      if (total_of({first, end}) >= rules_.min_count) add_table(first->cluster, {first, end});
       first = end;
     }
     if (rules_.whole_site) add_table(FP_NONE, steps);
   }
 
-  std::uint32_t table_count() const { return place(tables_.size()); }
+  std::uint32_t table_count() const { return place(clusters_.size()); }
 
-  void write(fp::ModelWriter& writer) {
-    tables_.push_back({FP_NONE, place(items_.size())});
-    writer.array(tables_);
-    writer.array(items_);
-    writer.array(chances_);
+  void write(fp::ModelWriter& writer) const {
+    writer.array(clusters_);
+    kernels::PackedRows(chances_.view(), static_cast<std::uint32_t>(counts_.size())).write(writer);
   }
 
  private:
   void add_table(std::uint32_t cluster, std::span<const Step> steps) {
-    tables_.push_back({cluster, place(items_.size())});
+    clusters_.push_back(cluster);
     double total = rules_.shrink;
     pages_.clear();
     for (const Step& step : steps) {
@@ -62,19 +66,16 @@ class TableBuilder {
       page = {page.item(), static_cast<float>(count / total)};
     }
     fp::keep_best(pages_, rules_.candidates);
-    for (const fp::Ranked page : pages_) {
-      items_.push_back(page.item());
-      chances_.push_back(page.score());
-    }
+    for (const fp::Ranked page : pages_) chances_.add(page.item(), page.score());
+    chances_.end_row();
   }
 
   TableRules rules_;
   std::vector<std::uint64_t> counts_;
   Steps by_cluster_;
   std::vector<fp::Ranked> pages_;
-  std::vector<Table> tables_;
-  std::vector<std::uint32_t> items_;
-  std::vector<float> chances_;
+  std::vector<std::uint32_t> clusters_;
+  fp::Rows<float> chances_;
 };
 
 // Takes from the front of `steps` those with `item` at this depth of their run.
@@ -107,8 +108,11 @@ std::uint64_t Tables::write(std::span<const Step> steps, std::uint32_t item_coun
       runs[run++].first_table = builder.table_count();
       builder.add_tables(shared);
       while (order < kMaxOrder && !shared.empty() && shared.front().run[order] != FP_NONE) {
-        runs.push_back({shared.front().run[order], 0, 0});
-        level.push_back(take_steps(shared, order, runs.back().oldest_item));
+        const std::uint32_t oldest = shared.front().run[order];
+        const std::span<const Step> longer = take_steps(shared, order, oldest);
+        if (total_of(longer) < rules.min_count) continue;
+        runs.push_back({oldest, 0, 0});
+        level.push_back(longer);
       }
     }
   }
@@ -118,17 +122,36 @@ std::uint64_t Tables::write(std::span<const Step> steps, std::uint32_t item_coun
   return seen;
 }
 
-Tables::Tables(fp::ModelReader& reader, std::uint32_t item_count)
-    : item_count_(item_count), runs_(reader.array<Run>()), tables_(reader.array<Table>()) {
-  pages_.columns = reader.indexes(item_count);
-  pages_.values = reader.array<float>(pages_.size());
+Tables::Tables(fp::ModelReader& reader, std::uint32_t item_count, bool is_plain)
+    : item_count_(item_count), runs_(reader.array<Run>()) {
+  if (is_plain) {
+    read_plain_tables(reader);
+  } else {
+    clusters_ = reader.array<std::uint32_t>();
+    pages_ = kernels::PackedRows::read(reader, item_count);
+  }
   fp::require(runs_.size() > item_count && runs_.back().first_longer < runs_.size() &&
-                  runs_.back().first_table < tables_.size() &&
-                  tables_.back().first_page <= pages_.size() &&
+                  runs_.back().first_table <= clusters_.size() &&
                   std::ranges::is_sorted(runs_, {}, &Run::first_longer) &&
-                  std::ranges::is_sorted(runs_, {}, &Run::first_table) &&
-                  std::ranges::is_sorted(tables_, {}, &Table::first_page),
+                  std::ranges::is_sorted(runs_, {}, &Run::first_table),
               "its tables overlap");
+}
+
+void Tables::read_plain_tables(fp::ModelReader& reader) {
+  struct Table {
+    std::uint32_t cluster;
+    std::uint32_t first_page;
+  };
+  std::vector<std::uint64_t> starts;
+  for (const Table& table : reader.array<Table>()) {
+    plain_clusters_.push_back(table.cluster);
+    starts.push_back(table.first_page);
+  }
+  clusters_ = plain_clusters_;
+  const fp::Items pages = reader.indexes(item_count_);
+  fp::require(std::ranges::is_sorted(starts) && !starts.empty() && starts.back() <= pages.size(),
+              "its tables overlap");
+  pages_ = {{starts, pages, reader.array<float>(pages.size())}, item_count_};
 }
 
 std::uint32_t Tables::longer(std::uint32_t run, std::uint32_t earlier_item) const {
@@ -140,22 +163,15 @@ std::uint32_t Tables::longer(std::uint32_t run, std::uint32_t earlier_item) cons
 }
 
 fp::Row<float> Tables::in_cluster(std::uint32_t run, std::uint32_t cluster) const {
-  const auto end = tables_.begin() + runs_[run + 1].first_table;
-  const auto found = std::ranges::lower_bound(tables_.begin() + runs_[run].first_table, end,
-                                              cluster, {}, &Table::cluster);
-  if (found == end || found->cluster != cluster) return {};
-  return pages_of(static_cast<std::uint32_t>(found - tables_.begin()));
+  const auto end = clusters_.begin() + runs_[run + 1].first_table;
+  const auto found = std::lower_bound(clusters_.begin() + runs_[run].first_table, end, cluster);
+  if (found == end || *found != cluster) return {};
+  return pages_[static_cast<std::uint32_t>(found - clusters_.begin())];
 }
 
 fp::Row<float> Tables::in_whole_site(std::uint32_t run) const {
   const std::uint32_t end = runs_[run + 1].first_table;
-  return end == runs_[run].first_table ? fp::Row<float>{} : pages_of(end - 1);
-}
-
-fp::Row<float> Tables::pages_of(std::uint32_t table) const {
-  const std::uint32_t first = tables_[table].first_page;
-  const std::uint32_t count = tables_[table + 1].first_page - first;
-  return {pages_.columns.subspan(first, count), pages_.values.subspan(first, count)};
+  return end == runs_[run].first_table ? fp::Row<float>{} : pages_[end - 1];
 }
 
 }  // namespace markov

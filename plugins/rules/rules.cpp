@@ -3,9 +3,12 @@
 #include <footpath/nearby_views.hpp>
 #include <footpath/recent.hpp>
 
+#include "kernels/packed_rows.hpp"
+
 namespace {
 
-constexpr const char* kFormat = "rules/1";
+constexpr const char* kFormat = "rules/2";
+constexpr const char* kPlainFormat = "rules/1";
 constexpr std::size_t kRecentItems = 12;
 constexpr double kSlowDecay = 0.9;
 
@@ -40,8 +43,10 @@ class RuleCounts : public fp::NearbyViews {
     };
     fp::ModelWriter writer(job.model(), kFormat);
     writer.value(totals.item_count());
-    forward.write(writer);
-    fp::build_rows(host, job, "reversing", totals.item_count(), shares_of_arrivals).write(writer);
+    kernels::PackedRows(forward, totals.item_count()).write(writer);
+    const auto backward =
+        fp::build_rows(host, job, "reversing", totals.item_count(), shares_of_arrivals);
+    kernels::PackedRows(backward.view(), totals.item_count()).write(writer);
     job.report(
         fp::Json().begin_object().field("rules", forward.columns.size()).end_object().text());
   }
@@ -66,10 +71,11 @@ class Rules : public fp::Counting<RuleCounts>, public fp::ClueRecommender<Rules>
      "help": "The most rules kept for each item"}])";
 
   Rules(const fp::Host& host, fp::Bytes model) : decay_(host.number("decay")) {
-    fp::ModelReader reader(model, kFormat);
+    const bool is_plain = fp::ModelReader::has_format(model, kPlainFormat);
+    fp::ModelReader reader(model, is_plain ? kPlainFormat : kFormat);
     const auto item_count = reader.value<std::uint32_t>();
-    forward_ = fp::RowsView<float>::read(reader, item_count);
-    backward_ = fp::RowsView<float>::read(reader, item_count);
+    forward_ = kernels::PackedRows::read(reader, item_count, is_plain);
+    backward_ = kernels::PackedRows::read(reader, item_count, is_plain);
     reader.finish();
     fp::require(forward_.size() == item_count);
   }
@@ -80,7 +86,7 @@ class Rules : public fp::Counting<RuleCounts>, public fp::ClueRecommender<Rules>
   // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): calls are bound statically
   void recommend(const fp::Query& query, fp::Hits& hits) const {
     const fp::Recent recent(query, kRecentItems);
-    for (const fp::Step& step : recent.steps()) fp::prefetch(forward_[step.item]);
+    for (const fp::Step& step : recent.steps()) forward_.prefetch(step.item);
     fp::Scores scores(item_count());
     for (const fp::Step& step : recent.steps()) {
       const float faded = step.faded(decay_);
@@ -94,25 +100,25 @@ class Rules : public fp::Counting<RuleCounts>, public fp::ClueRecommender<Rules>
   void collect(const fp::Query& query, fp::Clues& clues) const {
     const fp::Recent recent(query, kRecentItems);
     for (const fp::Step& step : recent.steps()) {
-      fp::prefetch(forward_[step.item]);
-      fp::prefetch(backward_[step.item]);
+      forward_.prefetch(step.item);
+      backward_.prefetch(step.item);
     }
     std::size_t place = 0;
     for (const fp::Step& step : recent.steps()) {
       const float faded = step.faded(decay_);
       const float slow = step.faded(kSlowDecay);
       const float last = step.only_if(place == 0);
-      clues.add(forward_[step.item], {faded, last, step.only_if(place == 1), slow, 0, 0},
-                step.item);
-      clues.add(backward_[step.item], {0, 0, 0, 0, (faded + slow) / 2, last}, step.item);
+      forward_.add_to(clues, step.item, {faded, last, step.only_if(place == 1), slow, 0, 0},
+                      step.item);
+      backward_.add_to(clues, step.item, {0, 0, 0, 0, (faded + slow) / 2, last}, step.item);
       ++place;
     }
   }
 
  private:
   double decay_;
-  fp::RowsView<float> forward_;
-  fp::RowsView<float> backward_;
+  kernels::PackedRows forward_;
+  kernels::PackedRows backward_;
 };
 
 }  // namespace

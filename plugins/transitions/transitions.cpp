@@ -4,9 +4,12 @@
 #include <footpath/nearby_views.hpp>
 #include <footpath/recent.hpp>
 
+#include "kernels/packed_rows.hpp"
+
 namespace {
 
-constexpr const char* kFormat = "transitions/1";
+constexpr const char* kFormat = "transitions/2";
+constexpr const char* kPlainFormat = "transitions/1";
 constexpr std::size_t kRecentItems = 24;
 constexpr double kMiddleDecay = 0.8;
 constexpr double kSlowDecay = 0.96;
@@ -31,7 +34,7 @@ class TransitionCounts : public fp::NearbyViews {
                      const fp::Job& job) {
     fp::ModelWriter writer(job.model(), kFormat);
     writer.value(totals.item_count());
-    rows.write(writer);
+    kernels::PackedRows(rows, totals.item_count()).write(writer);
     job.report(
         fp::Json().begin_object().field("transitions", rows.columns.size()).end_object().text());
   }
@@ -60,9 +63,10 @@ class Transitions : public fp::Counting<TransitionCounts>, public fp::ClueRecomm
      "help": "The most transitions kept for each item"}])";
 
   Transitions(const fp::Host& host, fp::Bytes model) : decay_(host.number("decay")) {
-    fp::ModelReader reader(model, kFormat);
+    const bool is_plain = fp::ModelReader::has_format(model, kPlainFormat);
+    fp::ModelReader reader(model, is_plain ? kPlainFormat : kFormat);
     const auto item_count = reader.value<std::uint32_t>();
-    rows_ = fp::RowsView<float>::read(reader, item_count);
+    rows_ = kernels::PackedRows::read(reader, item_count, is_plain);
     reader.finish();
     fp::require(rows_.size() == item_count);
   }
@@ -72,20 +76,20 @@ class Transitions : public fp::Counting<TransitionCounts>, public fp::ClueRecomm
   // The pool at three speeds of fading, then each of the last three items alone.
   void collect(const fp::Query& query, fp::Clues& clues) const {
     const fp::Recent recent(query, kRecentItems);
-    for (const fp::Step& step : recent.steps()) fp::prefetch(rows_[step.item]);
+    for (const fp::Step& step : recent.steps()) rows_.prefetch(step.item);
     std::size_t place = 0;
     for (const fp::Step& step : recent.steps()) {
-      clues.add(rows_[step.item],
-                {step.faded(decay_), step.faded(kMiddleDecay), step.faded(kSlowDecay),
-                 step.only_if(place == 0), step.only_if(place == 1), step.only_if(place == 2)},
-                step.item);
+      rows_.add_to(clues, step.item,
+                   {step.faded(decay_), step.faded(kMiddleDecay), step.faded(kSlowDecay),
+                    step.only_if(place == 0), step.only_if(place == 1), step.only_if(place == 2)},
+                   step.item);
       ++place;
     }
   }
 
  private:
   double decay_;
-  fp::RowsView<float> rows_;
+  kernels::PackedRows rows_;
 };
 
 }  // namespace

@@ -42,7 +42,7 @@ class Space : public hnswlib::SpaceInterface<float> {
   }
 
   std::size_t width_;
-  Kernels kernels_ = runnable_kernels().front();
+  kernels::ProductKernels kernels_ = kernels::product_kernels().front();
 };
 
 struct BuiltShard {
@@ -123,9 +123,9 @@ bool Graph::search(const Table& table, const Probe& probe, std::size_t beam,
       return best.size() < beam || !(best.top() > node);
     };
     const auto meet = [&](fp::Items nodes) {
-      std::array<std::uint32_t, kWidthStep> fresh;
-      std::array<Row, kWidthStep> batch;
-      std::array<float, kWidthStep> products;
+      std::array<std::uint32_t, kernels::kWidthStep> fresh;
+      std::array<Row, kernels::kWidthStep> batch;
+      std::array<float, kernels::kWidthStep> products;
       for (auto next = nodes.begin(); next != nodes.end();) {
         std::size_t count = 0;
         for (; next != nodes.end() && count < batch.size(); ++next) {

@@ -37,7 +37,7 @@ class Selection {
 
  private:
   void flush() {
-    std::array<float, kWidthStep> rough;
+    std::array<float, kernels::kWidthStep> rough;
     table_.rough_products(probe_, {rows_.data(), waiting_}, rough.data());
     for (std::size_t at = 0; at < waiting_; ++at) {
       if (rough[at] + slack_ * rows_[at].scale < floor_) continue;
@@ -60,8 +60,8 @@ class Selection {
   float slack_ = table_.slack(probe_);
   float floor_ = kLeastProduct;
   std::vector<fp::Ranked> kept_;
-  std::array<Row, kWidthStep> rows_;
-  std::array<std::uint32_t, kWidthStep> items_;
+  std::array<Row, kernels::kWidthStep> rows_;
+  std::array<std::uint32_t, kernels::kWidthStep> items_;
   std::size_t waiting_ = 0;
 };
 

@@ -149,8 +149,8 @@ float Table::product(const Probe& probe, Row row) const {
 }
 
 void Table::rough_products(const Probe& probe, std::span<const Row> rows, float* products) const {
-  std::array<const std::int8_t*, kWidthStep> starts;
-  std::array<std::int32_t, kWidthStep> sums;
+  std::array<const std::int8_t*, kernels::kWidthStep> starts;
+  std::array<std::int32_t, kernels::kWidthStep> sums;
   std::ranges::transform(rows, starts.begin(), &Row::high);
   kernels_.bytes(probe.numbers.data(), starts.data(), rows.size(), width(), sums.data());
   for (std::size_t at = 0; at < rows.size(); ++at) {
@@ -160,9 +160,9 @@ void Table::rough_products(const Probe& probe, std::span<const Row> rows, float*
 }
 
 void Table::rough_products(const Probe& probe, fp::Items items, std::span<float> products) const {
-  std::array<Row, kWidthStep> rows;
-  std::array<std::size_t, kWidthStep> places;
-  std::array<float, kWidthStep> found;
+  std::array<Row, kernels::kWidthStep> rows;
+  std::array<std::size_t, kernels::kWidthStep> places;
+  std::array<float, kernels::kWidthStep> found;
   for (std::size_t next = 0; next < items.size();) {
     std::size_t count = 0;
     for (; next < items.size() && count < rows.size(); ++next) {

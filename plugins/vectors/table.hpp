@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "kernels.hpp"
+#include "kernels/products.hpp"
 
 namespace vectors {
 
@@ -66,7 +66,7 @@ class Table {
   // Adds `factor` times the item's vector, at length 1.
   void add_to(std::span<float> sum, std::uint32_t item, float factor) const;
   float product(const Probe& probe, Row row) const;
-  // The product by the high bits alone, for at most kWidthStep rows.
+  // The product by the high bits alone, for at most kernels::kWidthStep rows.
   void rough_products(const Probe& probe, std::span<const Row> rows, float* products) const;
   // The same for any number of items, with 0 for one that has no vector.
   void rough_products(const Probe& probe, fp::Items items, std::span<float> products) const;
@@ -74,7 +74,7 @@ class Table {
   float slack(const Probe& probe) const;
 
   static std::size_t padded(std::size_t size) {
-    return (size + kWidthStep - 1) / kWidthStep * kWidthStep;
+    return (size + kernels::kWidthStep - 1) / kernels::kWidthStep * kernels::kWidthStep;
   }
 
  private:
@@ -83,7 +83,7 @@ class Table {
     return {&later_.high[place * width()], &later_.low[place * width() / 2], later_.scales[place]};
   }
 
-  Kernels kernels_ = runnable_kernels().front();
+  kernels::ProductKernels kernels_ = kernels::product_kernels().front();
   std::uint32_t size_;
   fp::Items fitted_items_;
   std::span<const std::int8_t> high_;

@@ -5,9 +5,12 @@
 #include <footpath/nearby_views.hpp>
 #include <footpath/recent.hpp>
 
+#include "kernels/packed_rows.hpp"
+
 namespace {
 
-constexpr const char* kFormat = "walk/1";
+constexpr const char* kFormat = "walk/2";
+constexpr const char* kPlainFormat = "walk/1";
 constexpr std::size_t kRecentItems = 40;
 constexpr double kSlowDecay = 0.97;
 
@@ -31,7 +34,7 @@ class CovisitCounts : public fp::NearbyViews {
                      const fp::Job& job) {
     fp::ModelWriter writer(job.model(), kFormat);
     writer.value(totals.item_count());
-    rows.write(writer);
+    kernels::PackedRows(rows, totals.item_count()).write(writer);
     job.report(fp::Json().begin_object().field("links", rows.columns.size()).end_object().text());
   }
 
@@ -66,9 +69,10 @@ class Walk : public fp::Counting<CovisitCounts>, public fp::ClueRecommender<Walk
       : decay_(host.number("decay")),
         direct_(static_cast<float>(host.number("direct"))),
         stop_count_(host.count("stops")) {
-    fp::ModelReader reader(model, kFormat);
+    const bool is_plain = fp::ModelReader::has_format(model, kPlainFormat);
+    fp::ModelReader reader(model, is_plain ? kPlainFormat : kFormat);
     const auto item_count = reader.value<std::uint32_t>();
-    links_ = fp::RowsView<float>::read(reader, item_count);
+    links_ = kernels::PackedRows::read(reader, item_count, is_plain);
     reader.finish();
     fp::require(links_.size() == item_count);
   }
@@ -77,12 +81,13 @@ class Walk : public fp::Counting<CovisitCounts>, public fp::ClueRecommender<Walk
 
   void collect(const fp::Query& query, fp::Clues& clues) const {
     const fp::Recent recent(query, kRecentItems);
-    for (const fp::Step& step : recent.steps()) fp::prefetch(links_[step.item]);
+    for (const fp::Step& step : recent.steps()) links_.prefetch(step.item);
     for (const fp::Step& step : recent.steps()) {
       const float faded = step.faded(decay_);
-      clues.add(links_[step.item],
-                {direct_ * faded, faded, step.only_if(step.age == 0), step.faded(kSlowDecay), 0, 0},
-                step.item);
+      links_.add_to(
+          clues, step.item,
+          {direct_ * faded, faded, step.only_if(step.age == 0), step.faded(kSlowDecay), 0, 0},
+          step.item);
     }
 
     const fp::Scratch<std::vector<fp::Ranked>> stops;
@@ -90,11 +95,11 @@ class Walk : public fp::Counting<CovisitCounts>, public fp::ClueRecommender<Walk
     for (const fp_clue& clue : clues.all())
       stops->emplace_back(clue.item, clue.signals[kFirstStep]);
     fp::keep_best(*stops, stop_count_);
-    for (const fp::Ranked stop : *stops) fp::prefetch(links_[stop.item()]);
+    for (const fp::Ranked stop : *stops) links_.prefetch(stop.item());
     for (const fp::Ranked stop : *stops) {
       const fp_clue from = clues.of(stop.item());
-      clues.add(
-          links_[from.item],
+      links_.add_to(
+          clues, from.item,
           {stop.score(), 0, 0, 0, from.signals[kFirstStepFromLast], from.signals[kSlowFirstStep]},
           from.cause);
     }
@@ -109,7 +114,7 @@ class Walk : public fp::Counting<CovisitCounts>, public fp::ClueRecommender<Walk
   double decay_;
   float direct_;
   std::uint32_t stop_count_;
-  fp::RowsView<float> links_;
+  kernels::PackedRows links_;
 };
 
 }  // namespace

@@ -68,21 +68,24 @@ const fp_recommender& recommender_of(const Plugin& plugin) {
                           FP_RECOMMENDER));
 }
 
+fp_status blame_settings(const Host& host, fp_status status, fp_error& error) {
+  // A plugin that refuses its own defaults is itself at fault.
+  if (status != FP_BAD_SETTING || host.has_defaults()) return status;
+  throw Error(Code::invalid_argument,
+              fmt::format("{}: {}", host.plugin().name(), fp::reason_in(error)));
+}
+
 Fitted fit(const Host& host, const fp_view& view, Progress& progress, Layout layout) {
   const fp_recommender& table = recommender_of(host.plugin());
   return run_job(
       host.plugin(), progress,
       [&](const fp_job* job, fp_error* error) {
-        const fp_status status = table.fit(host.raw(), &view, job, error);
-        // A plugin that refuses its own defaults is itself at fault.
-        if (status != FP_BAD_SETTING || host.has_defaults()) return status;
-        throw Error(Code::invalid_argument,
-                    fmt::format("{}: {}", host.plugin().name(), fp::reason_in(*error)));
+        return blame_settings(host, table.fit(host.raw(), &view, job, error), *error);
       },
       layout);
 }
 
-Fitted update(const Host& host, const Bytes& model, const Bytes& state, const fp_change& change,
+Fitted update(const Host& host, fp::Bytes model, fp::Bytes state, const fp_change& change,
               Progress& progress, Layout layout) {
   const auto* table = host.plugin().offer<fp_updater>(FP_UPDATER);
   if (table == nullptr) throw Refit("the plugin cannot update");

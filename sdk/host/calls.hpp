@@ -65,10 +65,13 @@ inline bool groups_users(const Plugin& plugin) { return groups_by(plugin, FP_GRO
 // Throws if the plugin is no recommender.
 const fp_recommender& recommender_of(const Plugin& plugin);
 
+// Throws if a call has refused a setting that the user gave. Otherwise it passes the status on.
+fp_status blame_settings(const Host& host, fp_status status, fp_error& error);
+
 Fitted fit(const Host& host, const fp_view& view, Progress& progress,
            Layout layout = Layout::whole);
 // Throws Refit if the plugin cannot update.
-Fitted update(const Host& host, const Bytes& model, const Bytes& state, const fp_change& change,
+Fitted update(const Host& host, fp::Bytes model, fp::Bytes state, const fp_change& change,
               Progress& progress, Layout layout = Layout::whole);
 
 }  // namespace footpath::host

@@ -9,6 +9,7 @@
 
 #include "footpath/plugin.h"
 #include "host/plugins.hpp"
+#include "platform/shared_bytes.hpp"
 #include "settings/settings.hpp"
 
 namespace footpath::host {
@@ -16,7 +17,7 @@ namespace footpath::host {
 // The allocator aligns it as fp_bytes promises.
 using Bytes = std::vector<std::uint8_t>;
 // What a plugin wrote through fp_job.part, by name.
-using Parts = std::map<std::string, Bytes>;
+using Parts = std::map<std::string, SharedBytes>;
 
 // It must outlive every Host made with it.
 struct Environment {

@@ -30,7 +30,7 @@ struct GroupListing {
 }  // namespace
 
 Model::Model(const Environment& environment, const Plugin& plugin, const Settings& settings,
-             Bytes bytes, Parts parts, std::uint32_t item_count)
+             SharedBytes bytes, Parts parts, std::uint32_t item_count)
     : host_(environment, plugin, settings, std::move(parts)),
       bytes_(std::move(bytes)),
       loaded_(guarded(plugin, [&] { return fp::PluginModel(host_.raw(), bytes_, item_count); })) {}

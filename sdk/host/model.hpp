@@ -27,11 +27,11 @@ struct Groups {
 class Model {
  public:
   // `item_count` is that of the view that it was fitted on. It is needed only if queries have more.
-  Model(const Environment& environment, const Plugin& plugin, const Settings& settings, Bytes bytes,
-        Parts parts = {}, std::uint32_t item_count = FP_NONE);
+  Model(const Environment& environment, const Plugin& plugin, const Settings& settings,
+        SharedBytes bytes, Parts parts = {}, std::uint32_t item_count = FP_NONE);
 
   [[nodiscard]] const Plugin& plugin() const { return host_.plugin(); }
-  [[nodiscard]] const Bytes& bytes() const { return bytes_; }
+  [[nodiscard]] fp::Bytes bytes() const { return bytes_; }
   [[nodiscard]] const Parts& parts() const { return host_.parts(); }
   // What it can do, and how many items it knows.
   [[nodiscard]] const fp::PluginModel& loaded() const { return loaded_; }
@@ -56,7 +56,7 @@ class Model {
 
  private:
   Host host_;
-  Bytes bytes_;
+  SharedBytes bytes_;
   fp::PluginModel loaded_;
 };
 

@@ -33,6 +33,8 @@ void check_offer(const fp_offer& offer) {
   check_table(offer, FP_UPDATER, &fp_updater::update);
   check_table(offer, FP_SHARDER, &fp_sharder::count, &fp_sharder::sum, &fp_sharder::prune,
               &fp_sharder::merge);
+  check_table(offer, FP_PILOTED_SHARDER, &fp_piloted_sharder::pilot, &fp_piloted_sharder::count,
+              &fp_piloted_sharder::sum, &fp_piloted_sharder::prune, &fp_piloted_sharder::merge);
   check_table(offer, FP_EXPLAINER, &fp_explainer::explain);
   check_table(offer, FP_SIGNALS, &fp_signals::gather);
   check_table(offer, FP_CATALOGUE, &fp_catalogue::put_item);

@@ -11,6 +11,7 @@ unsigned available_cores();
 
 // Runs task(index, worker) for each index below count, handed out in order, on at most `threads`
 // threads, the caller's among them. The first exception stops the loop and is thrown again.
+// A loop within another shares that one's threads, and takes them up as they fall idle.
 void parallel_for(std::uint64_t count, unsigned threads,
                   const std::function<void(std::uint64_t index, unsigned worker)>& task);
 

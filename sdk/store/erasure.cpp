@@ -149,6 +149,7 @@ void scrub_if_due(Store& store) {
   const std::int64_t due = (*Store::Reader(store)).integer("SELECT unscrubbed FROM revisions");
   if (due == 0) return;
   delete_abandoned_models(store);
+  remove_unused_caches(store);
   store.scrub();
   store.write([&](Connection& db) {
     db.run("UPDATE revisions SET unscrubbed = 0 WHERE unscrubbed = ?", due);

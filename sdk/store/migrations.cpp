@@ -282,10 +282,12 @@ CREATE TABLE model_parts (
   model INTEGER NOT NULL,
   name TEXT NOT NULL,
   part INTEGER NOT NULL,
+  served INTEGER NOT NULL,
   PRIMARY KEY (model, name)
 ) WITHOUT ROWID;
 INSERT INTO parts SELECT min(rowid), max(part_size) FROM model_chunks GROUP BY model, part;
-INSERT INTO model_parts SELECT model, part, min(rowid) FROM model_chunks GROUP BY model, part;
+INSERT INTO model_parts
+SELECT model, part, min(rowid), part NOT LIKE '%state' FROM model_chunks GROUP BY model, part;
 INSERT INTO part_chunks
 SELECT new.part, number, checksum, bytes
 FROM model_chunks AS old JOIN model_parts AS new ON new.model = old.model AND new.name = old.part;

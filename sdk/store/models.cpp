@@ -8,6 +8,7 @@
 #include "platform/file_lock.hpp"
 #include "settings/json.hpp"
 #include "store/lock_in_time.hpp"
+#include "store/space.hpp"
 #include "store/store.hpp"
 
 namespace footpath::store {
@@ -30,6 +31,7 @@ void delete_unnamed_models(Store& store) noexcept {
         delete_model(db, id);
       }
     });
+    free_room_of_models(store);
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
     // No reader sees them, and the next training tries again.
   }
@@ -92,13 +94,23 @@ std::vector<std::string> read_part_names(Connection& db, const ModelRow& model) 
   return names;
 }
 
+void fail_as_damaged(const ModelRow& model) {
+  throw Error(Code::damaged,
+              fmt::format("the model \"{}\" is damaged; train it again", model.name));
+}
+
+ServedParts open_model(Store& store, Connection& db, const ModelRow& model) {
+  auto parts = open_served_parts(store, db, model.id);
+  if (!parts) fail_as_damaged(model);
+  return std::move(*parts);
+}
+
 std::vector<std::uint8_t> read_model_part(Connection& db, const ModelRow& model,
                                           std::string_view name) {
   auto bytes = read_part(
       db, db.integer("SELECT part FROM model_parts WHERE model = ? AND name = ?", model.id, name));
-  if (bytes) return std::move(*bytes);
-  throw Error(Code::damaged,
-              fmt::format("the model \"{}\" is damaged; train it again", model.name));
+  if (!bytes) fail_as_damaged(model);
+  return std::move(*bytes);
 }
 
 std::int64_t model_size(Connection& db, const ModelRow& model) {
@@ -140,6 +152,7 @@ bool publish_model(Store& store, const ModelRow& model, std::span<const ModelPar
     if (!wanted) return false;
     for (const ModelPart& part : parts) stage_part(store, id, part, progress);
     stage_users(store, id, users, progress);
+    try_to_cache_model(store, id);  // before any query needs it
     progress.step("saving", 1, 1);
     store.write([&](Connection& db) {
       // What is replaced or thrown away may hold an erased user, who must leave the free space too.
@@ -172,6 +185,11 @@ void delete_abandoned_models(Store& store) {
   if ((*Store::Reader(store)).integer("SELECT 1 FROM models WHERE name IS NULL") == 0) return;
   const FileLock lock = lock_in_time(store.path() + "-train", store.busy_timeout(), "a training");
   delete_unnamed_models(store);
+}
+
+void free_room_of_models(Store& store) {
+  remove_unused_caches(store);
+  give_back_free_pages(store);
 }
 
 void drop_model(Connection& db, const ModelRow& model) {

@@ -9,6 +9,7 @@
 
 #include "error/progress.hpp"
 #include "store/connection.hpp"
+#include "store/model_cache.hpp"
 #include "store/parts.hpp"
 #include "store/site.hpp"
 
@@ -31,7 +32,9 @@ struct ModelRow {
 // The last fitted last.
 std::vector<ModelRow> read_models(Connection& db);
 std::vector<std::string> read_part_names(Connection& db, const ModelRow& model);
-// Throws if the part is damaged or lost.
+[[noreturn]] void fail_as_damaged(const ModelRow& model);
+// Both throw if a part is damaged or lost.
+ServedParts open_model(Store& store, Connection& db, const ModelRow& model);
 std::vector<std::uint8_t> read_model_part(Connection& db, const ModelRow& model,
                                           std::string_view name);
 std::int64_t model_size(Connection& db, const ModelRow& model);
@@ -51,5 +54,7 @@ inline constexpr std::int64_t first_model = -1;
 // Those that a killed training left.
 void delete_abandoned_models(Store& store);
 void drop_model(Connection& db, const ModelRow& model);
+// After models were dropped: their caches, and their pages.
+void free_room_of_models(Store& store);
 
 }  // namespace footpath::store

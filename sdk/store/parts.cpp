@@ -1,11 +1,11 @@
 #include "store/parts.hpp"
 
 #include <xxhash.h>
+#include <zstd.h>
 
 #include <algorithm>
 
 #include "error/error.hpp"
-#include "platform/large_pages.hpp"
 #include "store/store.hpp"
 
 namespace footpath::store {
@@ -13,6 +13,7 @@ namespace {
 
 constexpr std::size_t chunk_bytes = 1 << 20;
 constexpr std::size_t chunks_per_stage = 8;
+constexpr int compression_level = 1;
 
 std::int64_t chunk_checksum(Blob bytes) {
   return static_cast<std::int64_t>(XXH3_64bits(bytes.data(), bytes.size()));
@@ -28,21 +29,31 @@ Blob chunk_of(Blob bytes, std::size_t number) {
   return rest.first(std::min(rest.size(), chunk_bytes));
 }
 
-bool holds(Connection& db, std::int64_t part, Blob bytes) {
-  for (std::size_t number = 0; number < chunk_count(bytes); ++number) {
-    const Blob chunk = chunk_of(bytes, number);
-    Rows row =
-        db.query("SELECT bytes FROM part_chunks WHERE part = ? AND number = ? AND checksum = ?",
-                 part, number, chunk_checksum(chunk));
-    if (!row.next() || !std::ranges::equal(row.blob(0), chunk)) return false;
-  }
-  return true;
+// A chunk is stored compressed only if that makes it shorter, which is how a reader tells.
+std::vector<std::uint8_t> stored_form(Blob chunk) {
+  std::vector<std::uint8_t> stored(chunk.size());
+  const std::size_t size =
+      ZSTD_compress(stored.data(), stored.size(), chunk.data(), chunk.size(), compression_level);
+  if (ZSTD_isError(size) != 0 || size >= chunk.size()) return {chunk.begin(), chunk.end()};
+  stored.resize(size);
+  return stored;
 }
 
-// The bytes themselves are compared, so that a fit never takes over a damaged part. 0 if none.
-std::int64_t find_equal_part(Connection& db, Blob bytes) try {
+// The bytes themselves are compared, so that a fit never takes over a damaged part.
+bool holds(Connection& db, std::int64_t part, Blob bytes) {
+  std::size_t number = 0;
+  bool is_equal = true;
+  const auto compare = [&](Blob chunk) {
+    is_equal = is_equal && std::ranges::equal(chunk, chunk_of(bytes, number++));
+  };
+  return read_chunks(db, part, compare) && is_equal;
+}
+
+// 0 if there is none.
+std::int64_t find_equal_part(Connection& db, Blob bytes, std::span<const std::int64_t> sums) try {
   for (Rows rows = db.query("SELECT id FROM parts WHERE size = ?", bytes.size()); rows.next();) {
-    if (holds(db, rows.integer(0), bytes)) return rows.integer(0);
+    const std::int64_t part = rows.integer(0);
+    if (std::ranges::equal(stored_checksums(db, part), sums) && holds(db, part, bytes)) return part;
   }
   return 0;
 } catch (const Error& error) {
@@ -52,27 +63,56 @@ std::int64_t find_equal_part(Connection& db, Blob bytes) try {
 
 }  // namespace
 
-std::optional<std::vector<std::uint8_t>> read_part(Connection& db, std::int64_t part) {
-  std::vector<std::uint8_t> bytes;
-  bytes.reserve(db.integer("SELECT sum(length(bytes)) FROM part_chunks WHERE part = ?", part));
-  prefer_large_pages(bytes.data(), bytes.capacity());
-  std::optional<std::size_t> size;
+bool read_chunks(Connection& db, std::int64_t part, const std::function<void(Blob)>& take) {
+  std::vector<std::uint8_t> plain;
+  std::optional<std::size_t> left;
   Rows rows = db.query(
       "SELECT size, checksum, bytes FROM parts JOIN part_chunks ON part = id WHERE id = ?"
       " ORDER BY number",
       part);
   while (rows.next()) {
-    const Blob chunk = rows.blob(2);
-    if (chunk_checksum(chunk) != rows.integer(1)) return std::nullopt;
-    bytes.insert(bytes.end(), chunk.begin(), chunk.end());
-    size = rows.integer(0);
+    if (!left) left = rows.integer(0);
+    const std::size_t size = std::min(*left, chunk_bytes);
+    Blob chunk = rows.blob(2);
+    if (chunk.size() != size) {
+      plain.resize(size);
+      if (ZSTD_decompress(plain.data(), size, chunk.data(), chunk.size()) != size) return false;
+      chunk = plain;
+    }
+    if (chunk_checksum(chunk) != rows.integer(1)) return false;
+    take(chunk);
+    *left -= size;
   }
-  if (bytes.size() != size) return std::nullopt;
+  return left == 0;
+}
+
+std::optional<std::vector<std::uint8_t>> read_part(Connection& db, std::int64_t part) {
+  std::vector<std::uint8_t> bytes;
+  bytes.reserve(
+      db.integer("SELECT min(size, count(*) * ?) FROM parts JOIN part_chunks ON part = id"
+                 " WHERE id = ? AND size > 0",
+                 chunk_bytes, part));
+  const auto append = [&](Blob chunk) { bytes.insert(bytes.end(), chunk.begin(), chunk.end()); };
+  if (!read_chunks(db, part, append)) return std::nullopt;
   return bytes;
 }
 
+std::vector<std::int64_t> stored_checksums(Connection& db, std::int64_t part) {
+  std::vector<std::int64_t> sums;
+  Rows rows = db.query("SELECT checksum FROM part_chunks WHERE part = ? ORDER BY number", part);
+  while (rows.next()) sums.push_back(rows.integer(0));
+  return sums;
+}
+
+std::vector<std::int64_t> checksums_of(Blob bytes) {
+  std::vector<std::int64_t> sums(chunk_count(bytes));
+  for (std::size_t at = 0; at < sums.size(); ++at) sums[at] = chunk_checksum(chunk_of(bytes, at));
+  return sums;
+}
+
 void stage_part(Store& store, std::int64_t model, const ModelPart& part, Progress& progress) {
-  std::int64_t id = find_equal_part(*Store::Reader(store), part.bytes);
+  const std::vector<std::int64_t> sums = checksums_of(part.bytes);
+  std::int64_t id = find_equal_part(*Store::Reader(store), part.bytes, sums);
   bool is_stored = false;
   store.write([&](Connection& db) {
     // The last model that used it may have been dropped since.
@@ -81,17 +121,19 @@ void stage_part(Store& store, std::int64_t model, const ModelPart& part, Progres
       db.run("INSERT INTO parts VALUES (NULL, ?)", part.bytes.size());
       id = db.integer("SELECT last_insert_rowid()");
     }
-    db.run("INSERT INTO model_parts VALUES (?, ?, ?)", model, part.name, id);
+    db.run("INSERT INTO model_parts VALUES (?, ?, ?, ?)", model, part.name, id, part.is_served);
   });
-  const std::size_t chunks = is_stored ? 0 : chunk_count(part.bytes);
-  for (std::size_t first = 0; first < chunks; first += chunks_per_stage) {
-    if (first > 0) Store::let_others_write();
+  // Others write while the next stage is compressed.
+  for (std::size_t first = 0; !is_stored && first < sums.size(); first += chunks_per_stage) {
     progress.step("saving", first * chunk_bytes, part.bytes.size());
+    std::vector<std::vector<std::uint8_t>> chunks(std::min(chunks_per_stage, sums.size() - first));
+    for (std::size_t at = 0; at < chunks.size(); ++at) {
+      chunks[at] = stored_form(chunk_of(part.bytes, first + at));
+    }
     store.write([&](Connection& db) {
-      for (auto number = first; number < std::min(chunks, first + chunks_per_stage); ++number) {
-        const Blob chunk = chunk_of(part.bytes, number);
-        db.run("INSERT INTO part_chunks VALUES (?, ?, ?, ?)", id, number, chunk_checksum(chunk),
-               chunk);
+      for (std::size_t at = 0; at < chunks.size(); ++at) {
+        db.run("INSERT INTO part_chunks VALUES (?, ?, ?, ?)", id, first + at, sums[first + at],
+               Blob(chunks[at]));
       }
     });
   }

@@ -12,6 +12,7 @@
 #include "store/check.hpp"
 #include "store/database_file.hpp"
 #include "store/draft.hpp"
+#include "store/model_cache.hpp"
 #include "store/schema.hpp"
 #include "store/site.hpp"
 #include "store/store.hpp"
@@ -172,12 +173,13 @@ std::string restore(const std::string& path, const std::string& backup,
   const FileLock no_training(target + "-train", waiting);
   progress.step("restoring", 0, 0);
   const Occupant occupant = find_occupant(target);
-  if (occupant == Occupant::ours && overwrite_in_place(target, draft, busy_timeout, progress)) {
-    return "";
+  std::string kept;
+  if (occupant != Occupant::ours || !overwrite_in_place(target, draft, busy_timeout, progress)) {
+    if (std::filesystem::exists(target)) copy_access(target, draft.path());
+    if (occupant == Occupant::unrecognizable) kept = keep_aside(target);
+    draft.publish();
   }
-  if (std::filesystem::exists(target)) copy_access(target, draft.path());
-  std::string kept = occupant == Occupant::unrecognizable ? keep_aside(target) : "";
-  draft.publish();
+  remove_all_caches(target, busy_timeout);
   return kept;
 }
 

@@ -28,6 +28,9 @@ std::size_t stored_version(Connection& connection, std::size_t known) {
   return static_cast<std::size_t>(version);
 }
 
+// It lets free pages be given back. Like checksums, it takes a new file or a VACUUM.
+constexpr const char* keep_map_of_pages = "PRAGMA auto_vacuum = INCREMENTAL";
+
 // While it lives, pages are laid out with room for a checksum, and written with one.
 class AddingChecksums {
  public:
@@ -72,7 +75,9 @@ void prepare_schema(Connection& connection, bool may_create, std::span<const Mig
   if (may_create && connection.header().empty()) adding.emplace(connection);
   if (!is_outdated(connection, may_create, steps)) return;
 
-  Transaction transaction(connection, Transaction::Kind::write);
+  // A new file's layout is fixed by its first write, so there the pragma must begin the writing.
+  Transaction transaction(connection, adding ? Transaction::Kind::read : Transaction::Kind::write);
+  if (adding) connection.run_script(keep_map_of_pages);
   for (const Migration step : steps.subspan(stored_version(connection, steps.size()))) {
     step(connection);
   }
@@ -92,6 +97,7 @@ void add_checksums(Connection& connection) {
   try {
     if (!has_checksums()) {
       const AddingChecksums adding(connection);
+      connection.run_script(keep_map_of_pages);
       connection.run("VACUUM");
       sqlite3_wal_checkpoint_v2(connection.handle(), "main", SQLITE_CHECKPOINT_TRUNCATE, nullptr,
                                 nullptr);

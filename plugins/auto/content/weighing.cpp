@@ -137,7 +137,7 @@ std::vector<MemberSpec> weigh_by_content(TrainingContext& context, Ensemble& ens
       }
     });
   }
-  if (!voters.empty()) weigh_voters(context, holdout, voters, fitter.sequences());
+  if (!voters.empty()) weigh_voters(context, holdout, voters, fitter.sequences().sessions());
   for (const Voter& voter : voters) {
     report.member(voter.spec->name).content_weight = voter.spec->content_weight;
   }

@@ -2,8 +2,8 @@
 
 #include <footpath/counting.hpp>
 #include <footpath/orders.hpp>
-#include <footpath/toolkit/trails.hpp>
 #include <map>
+#include <mutex>
 #include <numeric>
 
 namespace footpath::blend {
@@ -11,15 +11,75 @@ namespace {
 
 constexpr const char* kAssociationsFormat = "auto associations/1";
 
-struct PairShape {
-  std::size_t reach;  // items further apart in a session are no pair
-  std::size_t kept;   // for each item
+// Items further apart than kReach in a session are no pair. Each keeps kKept of its pairs.
+template <std::size_t kReach, std::size_t kKept>
+class PairsNearby {
+ public:
+  using Count = std::uint64_t;
+  using Kept = float;
+
+  // A wholesaler's order of a hundred lines says less of each pair than an order of two.
+  explicit PairsNearby(const fp::Host& /*host*/) {
+    for (std::size_t size = 1; size < weights_.size(); ++size) {
+      weights_[size] = fp::to_fixed(1 / std::sqrt(static_cast<double>(size)));
+    }
+  }
+
+  static fp::Selection selection() { return {.first_views = true}; }
+
+  void count(fp::Trail trail, std::size_t at, const auto& add) const {
+    for (const std::uint32_t other : near(trail, at)) {
+      if (other != trail.items[at]) add(other, weight_in(trail));
+    }
+  }
+
+  std::uint64_t tally(fp::Trail trail, std::size_t at) const {
+    return weight_in(trail) * (near(trail, at).size() - 1);
+  }
+
+  void prune(std::uint32_t item, fp::Row<Count> row, const fp::Totals& totals,
+             fp::Rows<Kept>& out) const {
+    std::call_once(summed_, [&] {
+      all_ =
+          fp::from_fixed(std::accumulate(totals.of_item.begin(), totals.of_item.end(), Count{0}));
+    });
+    fp::keep_strongest(row, kKept, out, [&](std::uint32_t other, Count pair) {
+      return association({fp::from_fixed(pair), fp::from_fixed(totals[item]),
+                          fp::from_fixed(totals[other]), all_});
+    });
+  }
+
+  static void finish(const fp::Host& /*host*/, fp::RowsView<Kept> rows, const fp::Totals& totals,
+                     const fp::Job& job) {
+    fp::ModelWriter writer(job.model(), kAssociationsFormat);
+    kernels::PackedRows(rows, totals.item_count()).write(writer);
+  }
+
+ private:
+  static fp::Items near(fp::Trail trail, std::size_t at) {
+    const std::size_t first = at - std::min(at, kReach);
+    return trail.items.subspan(first, std::min(trail.size(), at + kReach + 1) - first);
+  }
+  Count weight_in(fp::Trail trail) const { return weights_[std::min(trail.size(), 2 * kReach)]; }
+
+  std::array<Count, 2 * kReach + 1> weights_{};
+  mutable std::once_flag summed_;
+  mutable double all_ = 0;
 };
-constexpr PairShape kOfSessions{10, 20};
-constexpr PairShape kOfOrders{100, 50};
+
+template <class Description>
+constexpr AssociationFitter fitter_of() {
+  using Calls = fp::detail::Adapter<fp::Counting<Description>>;
+  return {Calls::fit, {sizeof(fp_sharder), Calls::count, Calls::sum, Calls::prune, Calls::merge}};
+}
+
+}  // namespace
+
+constexpr AssociationFitter kFitterOfSessions = fitter_of<PairsNearby<10, 20>>();
+constexpr AssociationFitter kFitterOfOrders = fitter_of<PairsNearby<100, 50>>();
 
 // The view cuts a session where a repeat does not count, so its pieces are joined again.
-fp::SessionBuilder counted_orders(const fp::View& view) {
+fp::SessionBuilder orders_in(const fp::View& view) {
   const std::span starts(view.whole().raw()->starts, view.whole().size());
   std::map<std::ptrdiff_t, std::vector<fp::Event>> by_session;
   for (const fp::Session piece : view.sessions()) {
@@ -38,69 +98,12 @@ fp::SessionBuilder counted_orders(const fp::View& view) {
   return orders;
 }
 
-fp::Rows<float> associate(const fp::Host& host, const fp::Job& job, fp::Sessions sessions,
-                          std::uint32_t item_count, PairShape shape) {
-  const fp::Trails trails(sessions, item_count, {.first_views = true});
-  const auto near = [&](fp::Items items, std::size_t at) {
-    const std::size_t first = at - std::min(at, shape.reach);
-    return items.subspan(first, std::min(items.size(), at + shape.reach + 1) - first);
-  };
-  // A wholesaler's order of a hundred lines says less of each pair than an order of two.
-  const auto pair_weight = [&](fp::Items items) {
-    return 1 / std::sqrt(static_cast<float>(std::min(items.size(), 2 * shape.reach)));
-  };
-  std::vector<double> totals(item_count);
-  for (std::uint32_t trail = 0; trail < trails.size(); ++trail) {
-    const fp::Items items = trails[trail].items;
-    for (std::size_t at = 0; at < items.size(); ++at) {
-      totals[items[at]] += pair_weight(items) * static_cast<float>(near(items, at).size() - 1);
-    }
-  }
-  const double all = std::accumulate(totals.begin(), totals.end(), 0.0);
-  const fp::Rows<std::uint32_t> occurrences = trails.occurrences({});
-  const auto fill = [&](std::uint32_t item, std::uint32_t, fp::Rows<float>& out) {
-    fp::Scores pairs(item_count);
-    const fp::Row<std::uint32_t> places = occurrences[item];
-    for (std::size_t at = 0; at < places.size(); ++at) {
-      const fp::Items items = trails[places.columns[at]].items;
-      const float weight = pair_weight(items);
-      for (const std::uint32_t other : near(items, places.values[at])) {
-        if (other != item) pairs.add(other, weight);
-      }
-    }
-    const fp::Scratch<std::vector<fp::Ranked>> best;
-    fp::pick_best(
-        pairs.touched(),
-        [&](std::uint32_t other) {
-          return fp::Ranked(other, association({pairs[other], totals[item], totals[other], all}));
-        },
-        [](std::uint32_t) { return true; }, shape.kept, *best);
-    for (const fp::Ranked other : *best) out.add(other.item(), other.score());
-  };
-  return fp::build_rows(host, job, "relating items", item_count, fill);
-}
-
-}  // namespace
-
-void Associations::fit(const fp::Host& host, const fp::View& view, fp::Sessions sequences,
-                       const fp::Job& job, fp_writer out) {
-  fp::ModelWriter writer(out, kAssociationsFormat);
-  associate(host, job, sequences, view.item_count(), kOfSessions).write(writer);
-  fp::SessionBuilder orders = counted_orders(view);
-  const std::uint32_t rows = orders.size() == 0 ? 0 : view.item_count();
-  associate(host, job, fp::Sessions(orders.raw()), rows, kOfOrders).write(writer);
-}
-
-Associations Associations::read(fp::Bytes bytes, std::uint32_t item_count) {
+kernels::PackedRows Associations::read(fp::Bytes bytes, std::uint32_t item_count) {
   if (bytes.empty()) return {};
   fp::ModelReader reader(bytes, kAssociationsFormat);
-  const Associations read{fp::RowsView<float>::read(reader, item_count),
-                          fp::RowsView<float>::read(reader, item_count)};
+  kernels::PackedRows rows = kernels::PackedRows::read(reader, item_count);
   reader.finish();
-  const auto is_sound = [](float value) { return value > 0 && value <= 2; };
-  fp::require(std::ranges::all_of(read.in_sessions.values, is_sound) &&
-              std::ranges::all_of(read.in_orders.values, is_sound));
-  return read;
+  return rows;
 }
 
 }  // namespace footpath::blend

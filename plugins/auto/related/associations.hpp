@@ -4,7 +4,9 @@
 #include <algorithm>
 #include <cmath>
 #include <footpath/model_bytes.hpp>
-#include <footpath/sparse_rows.hpp>
+#include <footpath/wrapper/session_builder.hpp>
+
+#include "kernels/packed_rows.hpp"
 
 namespace footpath::blend {
 
@@ -24,16 +26,26 @@ inline float association(const PairCounts& counts) {
                             std::sqrt((counts.one + 10) * (counts.other + 10)));
 }
 
+// How one of the two kinds is fitted, on one machine or in shards.
+struct AssociationFitter {
+  decltype(fp_recommender::fit) fit;
+  fp_sharder sharder;
+};
+
+// The first takes the sessions as the members get them, and the second those of orders_in().
+extern const AssociationFitter kFitterOfSessions;
+extern const AssociationFitter kFitterOfOrders;
+
+// Each session's purchases.
+fp::SessionBuilder orders_in(const fp::View& view);
+
 // Each row has an item's strongest associations.
 struct Associations {
-  fp::RowsView<float> in_sessions;
-  fp::RowsView<float> in_orders;  // without entries if no two items were bought together
+  kernels::PackedRows in_sessions;
+  kernels::PackedRows in_orders;  // without entries if no two items were bought together
 
-  // `sequences` are the view's sessions as the members get them.
-  static void fit(const fp::Host& host, const fp::View& view, fp::Sessions sequences,
-                  const fp::Job& job, fp_writer out);
-  // No bytes give empty rows.
-  static Associations read(fp::Bytes bytes, std::uint32_t item_count);
+  // No bytes give no rows.
+  static kernels::PackedRows read(fp::Bytes bytes, std::uint32_t item_count);
 };
 
 }  // namespace footpath::blend

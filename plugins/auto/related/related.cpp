@@ -19,7 +19,7 @@ constexpr float kBehaviourWeight = 0.4F;
 constexpr float kImaginedAssociation = 0.02F;
 constexpr float kLiveWeight = 0.5F;
 
-void add_associations(fp::RowsView<float> fitted, const Links* live, std::uint32_t item,
+void add_associations(const kernels::PackedRows& fitted, const Links* live, std::uint32_t item,
                       float factor, std::uint32_t cause, fp::Scores& scores) {
   scores.add(fitted[item], factor, cause);
   if (live == nullptr) return;
@@ -46,8 +46,8 @@ void push_best(fp::Scores& scores, const Ensemble& ensemble, const fp::Query& qu
 void add_complements(const Relations& relations, const fp::Query& query, fp::Scores& scores) {
   const TailCounts* live = relations.live;
   const bool has_orders =
-      !relations.fitted.in_orders.columns.empty() || (live != nullptr && !live->orders.empty());
-  const fp::RowsView<float> fitted =
+      relations.fitted.in_orders.entry_count() > 0 || (live != nullptr && !live->orders.empty());
+  const kernels::PackedRows& fitted =
       has_orders ? relations.fitted.in_orders : relations.fitted.in_sessions;
   const Links* links = nullptr;
   if (live != nullptr) links = has_orders ? &live->orders : &live->links;

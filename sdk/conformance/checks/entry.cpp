@@ -19,8 +19,8 @@ void check_offers(Subject& subject) {
   }
   expect(ids.contains(FP_RECOMMENDER) || ids.contains(FP_CLUSTERER),
          "it offers neither " FP_RECOMMENDER " nor " FP_CLUSTERER);
-  for (const char* id : {FP_UPDATER, FP_SHARDER, FP_EXPLAINER, FP_SIGNALS, FP_CATALOGUE, FP_GROUPS,
-                         FP_PROFILER, FP_TAIL}) {
+  for (const char* id : {FP_UPDATER, FP_SHARDER, FP_PILOTED_SHARDER, FP_EXPLAINER, FP_SIGNALS,
+                         FP_CATALOGUE, FP_GROUPS, FP_PROFILER, FP_TAIL}) {
     expect(!ids.contains(id) || ids.contains(FP_RECOMMENDER),
            fmt::format("it offers {} without {}", id, FP_RECOMMENDER));
   }

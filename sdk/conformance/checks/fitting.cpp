@@ -64,7 +64,8 @@ void check_save_and_load(Subject& subject) {
   rankings_of(*other, subject.probes());
   expect(rankings_of(subject.model(), subject.probes()) == before,
          "a model's answers changed when another model was loaded");
-  expect(subject.model().bytes() == subject.fitted().model, "it wrote to the bytes that it loaded");
+  expect(std::ranges::equal(subject.model().bytes(), subject.fitted().model),
+         "it wrote to the bytes that it loaded");
 }
 
 // On a larger site, as a plugin may not share out small work. Each fit has its own copy of it.

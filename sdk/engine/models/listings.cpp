@@ -131,6 +131,7 @@ void drop_model(Engine& engine, const std::string& name) {
     throw Error(Code::not_found,
                 fmt::format("no model is named \"{}\"{}", name, suggest(name, names)));
   });
+  store::free_room_of_models(engine.store);
 }
 
 std::string list_clusters(Engine& engine, const std::string& model) {

@@ -7,8 +7,9 @@
 #include <string_view>
 #include <vector>
 
-#include "host/host.hpp"
+#include "host/calls.hpp"
 #include "store/models.hpp"
+#include "store/records.hpp"
 
 namespace footpath::engine {
 
@@ -40,13 +41,23 @@ inline std::vector<store::ModelRow> untrained_models(const host::Plugins& plugin
   return rows;
 }
 
-inline host::Parts read_plugin_parts(store::Connection& db, const store::ModelRow& row) {
+// What answers queries.
+struct StoredModel {
+  StoredModel() = default;
+  // Throws if it is damaged.
+  StoredModel(store::Store& store, store::Connection& db, const store::ModelRow& row);
+
+  std::vector<store::ItemId> items;
+  SharedBytes model;
+  SharedBytes fallback;  // empty if it has none
   host::Parts parts;
-  for (const std::string& name : store::read_part_names(db, row)) {
-    if (!name.starts_with(part::of_plugin)) continue;
-    parts[name.substr(part::of_plugin.size())] = store::read_model_part(db, row, name);
-  }
-  return parts;
-}
+};
+
+// Stores a model, as store::publish_model() does. It throws if the plugin cannot load it, since it
+// must then not replace one that works.
+[[nodiscard]] bool publish_fitted(store::Store& store, const host::Environment& environment,
+                                  const store::ModelRow& row, std::span<const store::ItemId> items,
+                                  host::Fitted model, const host::Fitted& fallback,
+                                  std::span<const std::string> users, Progress& progress);
 
 }  // namespace footpath::engine

@@ -4,8 +4,6 @@
 
 #include <mutex>
 
-#include "engine/models/model_parts.hpp"
-#include "store/arrays.hpp"
 #include "store/vectors.hpp"
 
 namespace footpath::engine {
@@ -23,27 +21,25 @@ const host::Plugin& plugin_of(const host::Plugins& plugins, const store::ModelRo
 }  // namespace
 
 ServedModel::ServedModel(const host::Environment& environment, store::Connection& db,
-                         store::ModelRow row, const Catalogue& catalogue,
+                         store::ModelRow row, StoredModel stored, const Catalogue& catalogue,
                          std::int64_t items_revision)
     : environment_(environment),
       row_(std::move(row)),
-      numbering_(row_.id == 0
-                     ? std::vector<ItemId>()
-                     : store::as_array<ItemId>(store::read_model_part(db, row_, part::items))),
+      numbering_(stored.items),
       servable_(numbering_.size()),
       is_told_(numbering_.size(), true),
       told_revision_(row_.fitted_at.items) {
   if (row_.id == 0) {
     fit_on_nothing();
   } else {
-    load(db);
+    load(std::move(stored));
   }
   tail_ = std::make_unique<Tail>(environment_, row_, numbering_, *model_);
   follow(db, catalogue, catalogue.by_id(), items_revision);
 }
 
-void ServedModel::load(store::Connection& db) {
-  const auto load = [&](const host::Plugin& plugin, std::string_view settings, host::Bytes bytes,
+void ServedModel::load(StoredModel stored) {
+  const auto load = [&](const host::Plugin& plugin, std::string_view settings, SharedBytes bytes,
                         host::Parts parts) {
     try {
       return std::make_unique<host::Model>(environment_, plugin,
@@ -55,11 +51,11 @@ void ServedModel::load(store::Connection& db) {
                               error.what()));
     }
   };
-  model_ = load(plugin_of(environment_.plugins, row_), row_.settings,
-                store::read_model_part(db, row_, part::model), read_plugin_parts(db, row_));
-  if (const host::Plugin* plugin = environment_.plugins.find(fallback_plugin)) {
-    host::Bytes bytes = store::read_model_part(db, row_, part::fallback);
-    if (!bytes.empty()) fallback_ = load(*plugin, "{}", std::move(bytes), {});
+  model_ = load(plugin_of(environment_.plugins, row_), row_.settings, stored.model,
+                std::move(stored.parts));
+  const host::Plugin* plugin = environment_.plugins.find(fallback_plugin);
+  if (plugin != nullptr && !stored.fallback.empty()) {
+    fallback_ = load(*plugin, "{}", stored.fallback, {});
   }
 }
 

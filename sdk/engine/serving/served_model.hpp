@@ -4,6 +4,7 @@
 #include <memory>
 #include <span>
 
+#include "engine/models/model_parts.hpp"
 #include "engine/models/numbering.hpp"
 #include "engine/serving/field_index.hpp"
 #include "engine/serving/item_mask.hpp"
@@ -20,7 +21,7 @@ class ServedModel {
  public:
   // The catalogue is that of revision `items_revision`. A row without an id has no stored parts.
   ServedModel(const host::Environment& environment, store::Connection& db, store::ModelRow row,
-              const Catalogue& catalogue, std::int64_t items_revision);
+              StoredModel stored, const Catalogue& catalogue, std::int64_t items_revision);
 
   // Takes in items that were added or changed. No query may be running.
   void follow(store::Connection& db, const Catalogue& catalogue, std::span<const ItemId> changed,
@@ -35,7 +36,7 @@ class ServedModel {
   [[nodiscard]] Tail& tail() const { return *tail_; }
 
  private:
-  void load(store::Connection& db);
+  void load(StoredModel stored);
   void fit_on_nothing();
   void number_through(ItemId id);
   void tell(std::uint32_t number, const host::ItemContent& content, std::string_view name);

@@ -96,8 +96,10 @@ const ServedModel& Serving::Lease::loaded_model(std::string_view name) const {
     loading.lock();
   }
   if (slot.ready == nullptr) {
-    auto loaded = std::make_shared<ServedModel>(serving_.environment_, db(), slot.row, catalogue(),
-                                                revisions_.items);
+    auto loaded = std::make_shared<ServedModel>(
+        serving_.environment_, db(), slot.row,
+        slot.row.id == 0 ? StoredModel() : StoredModel(store(), db(), slot.row), catalogue(),
+        revisions_.items);
     const std::scoped_lock lock(slot.swapping);
     slot.served.swap(loaded);
     slot.ready = slot.served.get();

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "engine/sharding/shards.hpp"
 #include "engine/site/snapshot.hpp"
 #include "error/limits.hpp"
 #include "ingest/events/ledger.hpp"
@@ -339,7 +340,11 @@ void pack(Engine& engine, const Settings& options, const ParcelSink& sink, Progr
   if (options.integer("parts") != 1) {
     throw Error(Code::invalid_argument, "only events can be packed in parts");
   }
-  sink(pack_whole(engine.store, kind));
+  if (kind == "pilot") {
+    pack_pilot(engine, options, sink, progress);
+  } else {
+    sink(pack_whole(engine.store, kind));
+  }
 }
 
 std::string unpack(Engine& engine, store::Blob parcels, Progress& progress) {

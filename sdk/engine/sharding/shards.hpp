@@ -11,6 +11,10 @@ namespace footpath::engine {
 
 // In each, `options` are those of the call of the same name. The text returned is a report.
 
+// Fits a pilot on the database's events, and sends its plan and then itself.
+void pack_pilot(Engine& engine, const Settings& options, const ParcelSink& sink,
+                Progress& progress);
+
 std::string count_shards(Engine& engine, const Settings& options, store::Blob earlier,
                          const ParcelSink& sink, Progress& progress);
 

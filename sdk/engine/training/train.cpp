@@ -11,8 +11,8 @@
 #include "engine/privacy/privacy.hpp"
 #include "engine/training/chosen_types.hpp"
 #include "engine/training/dataset.hpp"
+#include "engine/training/deferral.hpp"
 #include "error/limits.hpp"
-#include "store/arrays.hpp"
 #include "store/erasure.hpp"
 #include "store/vectors.hpp"
 
@@ -47,6 +47,26 @@ struct Training {
   std::int64_t earliest_ahead = store::never;  // as in Dataset
 };
 
+// A model from a cluster has learned from events that this file lacks. A fit with no model named
+// would take its place as the default.
+void keep_models_of_clusters(store::Connection& db, const TrainingPlan& plan,
+                             const Settings& options) {
+  const bool is_unnamed = options.text("model").empty() && options.text("as").empty();
+  const std::int64_t events = store::read_revisions(db).events;
+  for (const store::ModelRow& row : store::read_models(db)) {
+    if (!was_fitted_in_shards(row) || (row.name != plan.name && !is_unnamed)) continue;
+    const std::int64_t views = Json::parse(row.report).value("views", std::int64_t{0});
+    const bool is_update = options.flag("update") && row.name == plan.name;
+    if (events >= views && !is_update) continue;
+    throw Error(
+        Code::invalid_argument,
+        fmt::format("the model {} was fitted in shards, as on Dask, on {} views, and this file has "
+                    "{} events; "
+                    "renew it that way, or drop it first, or fit another under a name of its own",
+                    to_text(Json(row.name)), views, events));
+  }
+}
+
 TrainingPlan plan_training(const host::Plugins& plugins, std::span<const store::ModelRow> stored,
                            const Settings& options) {
   const std::string& given = options.text("model");
@@ -62,12 +82,6 @@ TrainingPlan plan_training(const host::Plugins& plugins, std::span<const store::
   const store::ModelRow* earlier = find_row(stored, name);
   if (earlier != nullptr && earlier->plugin != choice.plugin.name()) earlier = nullptr;
   if (earlier != nullptr && options.flag("update")) {
-    if (was_fitted_in_shards(*earlier)) {
-      throw Error(Code::invalid_argument,
-                  fmt::format("the model {} was fitted in shards, as on Dask; update it that way, "
-                              "or train without updating to fit it on this file's events alone",
-                              to_text(Json(name))));
-    }
     choice.settings = choice.plugin.defaults.with_stored(earlier->settings);
     choice.types = earlier->types;
   }
@@ -105,22 +119,20 @@ Training update_model(const Engine& engine, const TrainingPlan& plan, const Snap
   };
   const Json earlier_report = Json::parse(plan.earlier->report, nullptr, false);
   if (!earlier_report.is_object()) throw Error(Code::damaged, "the model's report is damaged");
-  const Change change(snapshot, plan.earlier->fitted_at.sequence,
-                      store::as_array<ItemId>(read(part::items)), progress,
+  const StoredModel stored(snapshot.store(), snapshot.db(), *plan.earlier);
+  const Change change(snapshot, plan.earlier->fitted_at.sequence, stored.items, progress,
                       earlier_report.value("earliest_ahead", store::never), clock_horizon(),
                       plan.choice.types);
   Training training{.items = change.numbering().items(), .earliest_ahead = change.earliest_ahead()};
   try {
-    training.model = host::update({engine.environment, plan.choice.plugin, plan.choice.settings,
-                                   read_plugin_parts(snapshot.db(), *plan.earlier)},
-                                  read(part::model), read(part::state), change.raw(), progress,
-                                  host::Layout::in_parts);
+    training.model = host::update(
+        {engine.environment, plan.choice.plugin, plan.choice.settings, stored.parts}, stored.model,
+        read(part::state), change.raw(), progress, host::Layout::in_parts);
     if (plan.fallback != nullptr) {
-      const host::Bytes earlier = read(part::fallback);
-      if (earlier.empty()) throw host::Refit("the model had no fallback");
+      if (stored.fallback.empty()) throw host::Refit("the model had no fallback");
       training.fallback =
-          host::update({engine.environment, *plan.fallback, plan.fallback->defaults}, earlier,
-                       read(part::fallback_state), change.raw(), progress);
+          host::update({engine.environment, *plan.fallback, plan.fallback->defaults},
+                       stored.fallback, read(part::fallback_state), change.raw(), progress);
     }
   } catch (const Error&) {
     change.rethrow_failure();
@@ -130,6 +142,24 @@ Training update_model(const Engine& engine, const TrainingPlan& plan, const Snap
                      {"sessions_added", change.raw().added->sessions->count},
                      {"sessions_removed", change.raw().removed->count}};
   return training;
+}
+
+// Nothing if the model is to be updated.
+std::optional<Json> defer_update(Engine& engine, const TrainingPlan& plan, Snapshot& snapshot) try {
+  require_updatable(plan, snapshot);
+  const auto events = events_left_to_tail(plan.choice.plugin, *plan.earlier, snapshot);
+  if (!events) return std::nullopt;
+  static_cast<void>(Serving::Lease(engine.serving).keep_up(plan.name));
+  Json report = parse_json(plan.earlier->report, "the model's report");
+  for (const char* key : {"sessions", "views", "users", "refit_reason"}) report.erase(key);
+  report.update({{"updated", true},
+                 {"left_to_tail", *events},
+                 {"sessions_added", 0},
+                 {"sessions_removed", 0},
+                 {"warnings", Json::array()}});
+  return report;
+} catch (const Error&) {
+  return std::nullopt;  // the update meets the same cause, and fits in full if that cures it
 }
 
 Training fit_model(const Engine& engine, const TrainingPlan& plan, Snapshot& snapshot,
@@ -186,9 +216,6 @@ Json full_report(const TrainingPlan& plan, const Training& training) {
 bool publish(Engine& engine, const TrainingPlan& plan, Training training, Snapshot& snapshot,
              Progress& progress) {
   snapshot.done_reading();
-  // A model that its own plugin cannot load must not replace one that works.
-  const host::Model loaded(engine.environment, plan.choice.plugin, plan.choice.settings,
-                           std::move(training.model.model), std::move(training.model.parts));
   const store::Revisions& now = snapshot.revisions();
   const bool is_update = training.report.at("updated");
   // Every setting is stored, so that a later change of a default leaves the model as it is.
@@ -201,15 +228,10 @@ bool publish(Engine& engine, const TrainingPlan& plan, Training training, Snapsh
       .fitted_at = now,
       .doubled_at = is_update ? plan.earlier->doubled_at : now.arrivals + now.events,
       .types = plan.choice.types};
-  std::vector<store::ModelPart> parts{{part::items, store::as_blob(training.items)},
-                                      {part::model, loaded.bytes()},
-                                      {part::state, training.model.state},
-                                      {part::fallback, training.fallback.model},
-                                      {part::fallback_state, training.fallback.state}};
-  for (const auto& [name, bytes] : loaded.parts()) {
-    parts.push_back({std::string(part::of_plugin) + name, bytes});
+  if (!publish_fitted(engine.store, engine.environment, row, training.items,
+                      std::move(training.model), training.fallback, training.users, progress)) {
+    return false;
   }
-  if (!store::publish_model(engine.store, row, parts, training.users, progress)) return false;
   engine.serving.swap_in(plan.name);
   return true;
 }
@@ -287,7 +309,11 @@ ModelChoice choose_model(const host::Plugins& plugins, std::span<const store::Mo
 std::string train(Engine& engine, const Settings& options, Progress& progress) {
   const auto start = std::chrono::steady_clock::now();
   // A wrong name or setting, or a file that cannot be written, fails before any work is done.
-  plan_training(engine.plugins, store::read_models(*store::Store::Reader(engine.store)), options);
+  {
+    const store::Store::Reader reader(engine.store);
+    const auto stored = store::read_models(*reader);
+    keep_models_of_clusters(*reader, plan_training(engine.plugins, stored, options), options);
+  }
   require_events_of(engine.store, listed_types(options));
   engine.store.require_writable();
   drop_expired_events(engine);
@@ -305,6 +331,11 @@ std::string train(Engine& engine, const Settings& options, Progress& progress) {
     Snapshot snapshot(engine.store, &progress);
     const auto stored = store::read_models(snapshot.db());
     const TrainingPlan plan = plan_training(engine.plugins, stored, options);
+    if (auto deferred =
+            options.flag("update") ? defer_update(engine, plan, snapshot) : std::nullopt) {
+      report = std::move(*deferred);
+      return true;
+    }
     Training training = options.flag("update") ? update_or_fit(engine, plan, snapshot, progress)
                                                : fit_model(engine, plan, snapshot, progress);
     report = full_report(plan, training);

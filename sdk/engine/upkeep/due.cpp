@@ -87,14 +87,6 @@ std::vector<std::string> due_checkpoints(store::Connection& db,
   return names;
 }
 
-// Rewriting a large file holds up writers, so that keeps the room which its next fits will take.
-bool is_shrinking_due(const store::Space& space) {
-  constexpr std::int64_t least_gain = 1 << 20;
-  constexpr std::int64_t large_file = 64 << 20;
-  const std::int64_t gain = space.free_pages - (space.pages > large_file ? space.models : 0);
-  return gain >= std::max(least_gain, space.pages / 4);
-}
-
 }  // namespace
 
 Due find_due(Engine& engine) {
@@ -108,13 +100,14 @@ Due find_due(Engine& engine) {
   const auto must_be_refitted = [](const store::ModelRow& model) {
     return model.stale && !was_fitted_in_shards(model);
   };
-  return {.expiry = is_expiry_due(db),
-          .folding = is_folding_due(db),
-          .erasure = store::has_traces(db) || std::ranges::any_of(stored, must_be_refitted),
-          .fits = due_fits(db, stored, engine.plugins),
-          .checkpoints = due_checkpoints(db, stored, engine.plugins),
-          .shrinking = is_shrinking_due(space),
-          .log = space.log > long_log};
+  return {
+      .expiry = is_expiry_due(db),
+      .folding = is_folding_due(db),
+      .erasure = store::has_traces(db) || std::ranges::any_of(stored, must_be_refitted),
+      .fits = due_fits(db, stored, engine.plugins),
+      .checkpoints = due_checkpoints(db, stored, engine.plugins),
+      .shrinking = space.free_pages >= std::max(store::least_space_to_give_back, space.pages / 4),
+      .log = space.log > long_log};
 }
 
 }  // namespace footpath::engine

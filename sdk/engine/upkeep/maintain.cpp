@@ -11,6 +11,7 @@
 #include "platform/file_lock.hpp"
 #include "store/backup.hpp"
 #include "store/census.hpp"
+#include "store/space.hpp"
 
 namespace footpath::engine {
 namespace {
@@ -82,7 +83,7 @@ class Maintenance {
   }
 
   void shrink() {
-    engine_.store.scrub();
+    store::give_back_free_pages(engine_.store);
     done_.push_back({{"task", "shrink"}});
   }
 

@@ -24,17 +24,6 @@ namespace fp {
 
 using Signals = std::array<float, FP_SIGNAL_COUNT>;
 
-// Starts to fetch a row. Rows lie far apart, so waiting for them is much of a query's time.
-inline void prefetch(Row<float> row) {
-  constexpr std::size_t kPerLine = 16;
-  for (std::size_t at = 0; at < std::min(row.size(), 8 * kPerLine); at += kPerLine) {
-    __builtin_prefetch(&row.columns[at]);
-    __builtin_prefetch(&row.values[at]);
-    // GCC drops a loop that does nothing but prefetch.
-    asm volatile("");
-  }
-}
-
 // The clues lie side by side in the order of their first addition, so they are handed over as is.
 class Clues {
  public:
@@ -64,10 +53,7 @@ class Clues {
   // Adds amounts_at(i) to items[i].
   template <class AmountsAt>
   void add_each(Items items, std::uint32_t cause, const AmountsAt& amounts_at) {
-    find_places(items);
-    fp_clue* const clues = clues_.data();
-    float* const strongest = strongest_.data();
-    const std::uint32_t* const found = found_.data();
+    const auto [clues, strongest, found] = places_for(items);
     for (std::size_t at = 0; at < items.size(); ++at) {
       const std::uint32_t place = found[at];
       const Signals amounts = amounts_at(at);
@@ -84,7 +70,6 @@ class Clues {
       std::memcpy(clue.signals, sums.data(), sizeof sums);
       strongest[place] = std::max(before, amounts[0]);
     }
-    work_ += items.size();
   }
 
   std::span<const fp_clue> all() const { return {clues_.data() + 1, count_}; }
@@ -96,9 +81,16 @@ class Clues {
   void add_work(std::uint64_t entries) { work_ += entries; }
   std::uint64_t work() const { return work_; }
 
- private:
+  // For an adder of your own: clues[found[i]] is that of the i-th item, and strongest[found[i]]
+  // the largest addition to its signal 0 so far.
+  struct Places {
+    fp_clue* clues;
+    float* strongest;
+    const std::uint32_t* found;
+  };
+
   // Gives each item a clue. Apart from the adding, it lets many look-ups be under way at once.
-  void find_places(Items items) {
+  Places places_for(Items items) {
     if (clues_.size() <= count_ + items.size()) {
       strongest_.resize(2 * (count_ + items.size()), kNoAddition);
       found_.resize(2 * (count_ + items.size()));
@@ -115,8 +107,11 @@ class Clues {
       found[at] = places[items[at]] = place + count * fresh;
     }
     count_ = count;
+    work_ += items.size();
+    return {clues_.data(), strongest_.data(), found};
   }
 
+ private:
   static constexpr float kNoAddition = -1;
 
   std::vector<std::uint32_t> places_;  // per item: its index in clues_, where 0 is no clue

@@ -25,6 +25,7 @@ class NearbyViews {
     for (std::uint32_t steps = 1; steps <= reach; ++steps) {
       amounts_[steps] = portable_pow(steps, -falloff);
     }
+    for (const double amount : amounts_) amounts_of_views_.push_back(to_fixed(amount));
   }
 
   void count(Trail trail, std::size_t at, const auto& add) const {
@@ -43,8 +44,11 @@ class NearbyViews {
     }
     for (std::size_t other = both_ways_ ? at - before : at + 1; other <= at + after; ++other) {
       if (both_ways_ && trail.items[other] == trail.items[at]) continue;
-      const double amount = amounts_[other > at ? other - at : at - other];
-      add(trail.items[other], to_fixed(amount * std::min(trail.weights[other], kHeaviestEvent)));
+      const std::size_t steps = other > at ? other - at : at - other;
+      const float weight = trail.weights[other];
+      add(trail.items[other], weight == 1
+                                  ? amounts_of_views_[steps]
+                                  : to_fixed(amounts_[steps] * std::min(weight, kHeaviestEvent)));
     }
   }
 
@@ -56,6 +60,7 @@ class NearbyViews {
 
  private:
   std::vector<double> amounts_;
+  std::vector<std::uint64_t> amounts_of_views_;  // for the usual weight of 1
   bool both_ways_;
   bool all_pairs_;
 };

@@ -158,6 +158,8 @@ typedef struct fp_change {
   const fp_view* (*everything)(const struct fp_change* change);
 } fp_change;
 
+#define FP_JOB_NO_STATE 1U /* what is written to `state` is thrown away, so it need not be made */
+
 /* A long call's link to its caller. */
 typedef struct fp_job {
   uint32_t size;
@@ -173,6 +175,7 @@ typedef struct fp_job {
    * your choice. The host stores equal parts once, so a part that a fit leaves as it was is not
    * written again. [shared] */
   fp_writer (*part)(void* context, const char* name);
+  uint32_t flags; /* pass over those that you do not know */
 } fp_job;
 
 /* ---- The host's services ------------------------------------------------------------------- */
@@ -327,6 +330,26 @@ typedef struct fp_sharder {
                      fp_error* error);
 } fp_sharder;
 
+/* Fits on many machines a model of which only a part is sums. The rest is learned first, on one
+ * machine, from a sample of the users: the pilot. Counts are never updated. Neither the plan nor
+ * the merged model may hold anyone's sessions, as they are not fitted again after an erasure.
+ * [shared] */
+#define FP_PILOTED_SHARDER "piloted_sharder/1"
+typedef struct fp_piloted_sharder {
+  uint32_t size;
+  /* Writes the pilot to job->model, and to job->state a short plan of what is to be counted. */
+  fp_status (*pilot)(const fp_host* host, const fp_view* sample, const fp_job* job,
+                     fp_error* error);
+  /* The rest are as in sharder/1, but the merged model need only come near to that of `fit`. */
+  fp_status (*count)(const fp_host* host, fp_bytes plan, const fp_view* view, uint32_t shard,
+                     uint32_t shard_count, const fp_job* job, fp_error* error);
+  fp_status (*sum)(const fp_host* host, const fp_bytes* counts, uint32_t count, const fp_job* job,
+                   fp_error* error);
+  fp_status (*prune)(const fp_host* host, fp_bytes counts, const fp_job* job, fp_error* error);
+  fp_status (*merge)(const fp_host* host, fp_bytes pilot, const fp_bytes* shards, uint32_t count,
+                     const fp_job* job, fp_error* error);
+} fp_piloted_sharder;
+
 #define FP_EXPLAINER "explainer/1"
 typedef struct fp_explainer {
   uint32_t size;
@@ -395,6 +418,9 @@ typedef struct fp_event {
 /* The model answers with no training: the host fits it on an empty view, and tells it of items
  * without their text, but with their vectors. */
 #define FP_TAIL_STANDS_ALONE 1U
+/* While few events have come since the fit, the tail does as well as an update would. So the host
+ * may leave them to it, and call `update` only when there are more. */
+#define FP_TAIL_DEFERS_UPDATES 2U
 
 /* Keeps a model live. Its tail is what it has learned, in memory, from the events since its fit.
  * Once it is started, `recommend` and `explain` use the tail and are shown all items. Every process

@@ -6,9 +6,8 @@ foreach(kind IN ITEMS successor idler babbler broken)
   add_dependencies(test_auto stranger_${kind})
 endforeach()
 target_compile_definitions(test_auto PRIVATE STRANGERS_DIR="${strangers}")
-target_include_directories(test_auto PRIVATE ${PROJECT_SOURCE_DIR}/plugins)
 file(GLOB encoder_sources ${PROJECT_SOURCE_DIR}/plugins/auto/encoder/*.cpp)
 target_sources(test_auto PRIVATE
   ${PROJECT_SOURCE_DIR}/plugins/auto/statistics.cpp ${encoder_sources}
-  ${PROJECT_SOURCE_DIR}/plugins/auto/holdout.cpp ${PROJECT_SOURCE_DIR}/plugins/auto/matrix.cpp)
-target_link_libraries(test_auto PRIVATE vectors_kernels)
+  ${PROJECT_SOURCE_DIR}/plugins/auto/holdout.cpp ${PROJECT_SOURCE_DIR}/plugins/auto/tallies.cpp)
+target_link_libraries(test_auto PRIVATE footpath_kernels)

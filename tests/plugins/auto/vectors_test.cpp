@@ -1,7 +1,7 @@
 #include <numeric>
 
+#include "kernels/products.hpp"
 #include "plugins/auto/gallery.hpp"
-#include "vectors/kernels.hpp"
 
 namespace sites {
 namespace {
@@ -23,8 +23,8 @@ TEST(VectorKernels, EveryInstructionSetGivesThePlainSums) {
     packed[at % packed.size()] |=
         static_cast<std::int8_t>(at < packed.size() ? nibble << 4 : nibble);
   }
-  ASSERT_FALSE(vectors::runnable_kernels().empty());
-  for (const vectors::Kernels& kernels : vectors::runnable_kernels()) {
+  ASSERT_FALSE(kernels::product_kernels().empty());
+  for (const kernels::ProductKernels& kernels : kernels::product_kernels()) {
     const std::int8_t* const start = row.data();
     std::int32_t sum = 0;
     kernels.bytes(probe.data(), &start, 1, kWidth, &sum);

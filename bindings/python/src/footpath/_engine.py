@@ -441,7 +441,7 @@ class Engine:
     def pack(
         self, kind: str | None = None, *, progress: Progress | None = None, **options: Any
     ) -> list[bytes]:
-        """Parcels of the "events" (in `parts`, by visitor), the "items" or the "ledger"."""
+        """Parcels of the "events" (in `parts`, by visitor), "items", "ledger" or a "pilot"."""
         chosen = given(options, kind=kind)
         return with_parcels(progress, call, "footpath_pack", self._handle, chosen)[0]
 

@@ -37,12 +37,14 @@ class Counter {
     // Each row is pruned as soon as it is counted, while it is still in the cache.
     std::vector<Rows<Kept>> pruned(block_count(step.row_count()));
     std::vector<float> peaks(step.row_count());
+    const bool keeps_state = job_.keeps_state();
     std::vector<Rows<Count>> counts =
         count_rows(old, change, step, window, [&](std::uint32_t item, Row<Count> row) {
           peaks[item] = peak_of(item, row, step.totals);
           prune_row(item, row, step.totals, pruned[item / block_size(step.row_count())]);
+          return keeps_state;
         });
-    Table<Count>::write(job_.state(), kCounts, Shard{}, 0, step.totals, counts);
+    if (keeps_state) Table<Count>::write(job_.state(), kCounts, Shard{}, 0, step.totals, counts);
     counts.clear();
     write_peaks(job_, peaks);
     description_.finish(host_, join_rows(std::move(pruned)).view(), step.totals, job_);
@@ -53,9 +55,9 @@ class Counter {
     if (shard.index >= shard.count) throw Failure("the shard must be below the number of shards");
     const Table<Count> old = read_earlier(earlier, change, shard);
     const Step step = apply(old, change, shard);
-    Table<Count>::write(
-        job_.model(), kCounts, shard, step.rows_astray, step.totals,
-        count_rows(old, change, step, Window(step.totals, 0), [](std::uint32_t, Row<Count>) {}));
+    Table<Count>::write(job_.model(), kCounts, shard, step.rows_astray, step.totals,
+                        count_rows(old, change, step, Window(step.totals, 0),
+                                   [](std::uint32_t, Row<Count>) { return true; }));
   }
 
   void sum(std::span<const Bytes> parts) {
@@ -255,18 +257,18 @@ class Counter {
   }
 
   template <bool kRemove>
-  void add_trails(const Trails& trails, Row<std::uint32_t> places, RowSum<Count>& sum) const {
+  void add_trails(const Trails& trails, const Rows<std::uint32_t>& occurrences, std::uint32_t row,
+                  RowSum<Count>& sum) const {
     if constexpr (kPairs) {
       const auto add = [&sum](std::uint32_t column, Count amount) {
         sum.add(column, kRemove ? Count{0} - amount : amount);
       };
-      for (std::size_t at = 0; at < places.size(); ++at) {
-        description_.count(trails[places.columns[at]], places.values[at], add);
-      }
+      trails.for_each(occurrences, row,
+                      [&](Trail trail, std::size_t at) { description_.count(trail, at, add); });
     }
   }
 
-  // Calls counted(item, row) for each row, in order within a block.
+  // Calls counted(item, row) for each row, in order within a block. It says whether to keep it.
   template <class Counted>
   std::vector<Rows<Count>> count_rows(const Table<Count>& old, const Change& change,
                                       const Step& step, const Window& window,
@@ -279,12 +281,15 @@ class Counter {
       const std::size_t start = out.columns.size();
       if (window.holds(shard.item_of(row))) {
         sums[worker].prepare(change.item_count());
-        add_trails<false>(step.added, added[row], sums[worker]);
-        add_trails<true>(step.removed, removed[row], sums[worker]);
+        add_trails<false>(step.added, added, row, sums[worker]);
+        add_trails<true>(step.removed, removed, row, sums[worker]);
         merge_row(old.rows[step.old_row[row]], change.renumber(), sums[worker], window, out);
       }
-      counted(shard.item_of(row), Row<Count>{Items(out.columns).subspan(start),
-                                             std::span<const Count>(out.values).subspan(start)});
+      const Row<Count> counts{Items(out.columns).subspan(start),
+                              std::span<const Count>(out.values).subspan(start)};
+      if (counted(shard.item_of(row), counts)) return;
+      out.columns.clear();
+      out.values.clear();
     };
     return build_blocks<Count>(host_, job_, "counting", step.row_count(), count_row);
   }

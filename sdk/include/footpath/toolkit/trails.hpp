@@ -46,18 +46,39 @@ class Trails {
   Trails(Sessions sessions, std::uint32_t item_count, const Selection& selection)
       : sessions_(sessions), selection_(selection), item_count_(item_count) {
     if (selection.first_views && !sessions.empty()) keep_first_views();
+    const fp_sessions& all = *sessions.raw();
+    starts_ = selection.first_views ? first_views_.starts.data() : all.starts;
+    items_ = selection.first_views ? first_views_.columns.data() : all.items;
+    weights_ = selection.first_views ? first_views_.values.data() : all.weights;
   }
+  Trails(const Trails&) = delete;
+  Trails(Trails&&) = default;
 
   std::uint32_t size() const { return sessions_.size(); }
 
   Trail operator[](std::uint32_t index) const {
-    if (selection_.first_views) {
-      const Row<float> kept = first_views_[index];
-      return {kept.columns, kept.values};
+    const std::uint64_t start = starts_[index];
+    const auto length = std::min<std::size_t>(starts_[index + 1] - start, selection_.max_length);
+    return {{items_ + start, length}, {weights_ + start, length}};
+  }
+
+  // Calls visit(trail, place) for each occurrence in one row. They lie far apart, so it fetches
+  // those to come meanwhile.
+  template <class Visit>
+  void for_each(const Rows<std::uint32_t>& occurrences, std::uint32_t row,
+                const Visit& visit) const {
+    constexpr std::size_t kAhead = 8;
+    const std::uint32_t* const trails = occurrences.columns.data();
+    const std::uint32_t* const places = occurrences.values.data();
+    for (std::size_t at = occurrences.starts[row]; at < occurrences.starts[row + 1]; ++at) {
+      if (at + 2 * kAhead < occurrences.columns.size()) {
+        __builtin_prefetch(starts_ + trails[at + 2 * kAhead]);
+        const std::uint64_t event = starts_[trails[at + kAhead]] + places[at + kAhead];
+        __builtin_prefetch(items_ + event);
+        __builtin_prefetch(weights_ + event);
+      }
+      visit((*this)[trails[at]], places[at]);
     }
-    const Session session = sessions_[index];
-    const std::size_t length = std::min<std::size_t>(session.size(), selection_.max_length);
-    return {session.items().first(length), session.weights().first(length)};
   }
 
   // For each row that the shard owns: the trails that hold its item, and the place in each.
@@ -118,6 +139,9 @@ class Trails {
   Selection selection_;
   std::uint32_t item_count_;
   Rows<float> first_views_;
+  const std::uint64_t* starts_;
+  const std::uint32_t* items_;
+  const float* weights_;
 };
 
 }  // namespace fp

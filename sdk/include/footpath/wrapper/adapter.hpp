@@ -109,6 +109,26 @@ struct Adapter {
     return guard(error, [&] { P::merge_shards(Host(host), parts(shards, count), Job(job)); });
   }
 
+  static fp_status pilot(const fp_host* host, const fp_view* sample, const fp_job* job,
+                         fp_error* error) {
+    return guard(error, [&] { P::fit_pilot(Host(host), View(sample), Job(job)); });
+  }
+
+  static fp_status count_by_plan(const fp_host* host, fp_bytes plan, const fp_view* view,
+                                 std::uint32_t shard, std::uint32_t shard_count, const fp_job* job,
+                                 fp_error* error) {
+    return guard(error, [&] {
+      P::count_by_plan(Host(host), from_raw(plan), View(view), shard, shard_count, Job(job));
+    });
+  }
+
+  static fp_status merge_with_pilot(const fp_host* host, fp_bytes pilot, const fp_bytes* shards,
+                                    std::uint32_t count, const fp_job* job, fp_error* error) {
+    return guard(error, [&] {
+      P::merge_with_pilot(Host(host), from_raw(pilot), parts(shards, count), Job(job));
+    });
+  }
+
   static fp_status explain(const void* model, const fp_query* query, const fp_hits* hits,
                            fp_writer writer, fp_error* error) {
     return guard(error, [&] {
@@ -187,7 +207,7 @@ struct Live {
 };
 
 // Room for every ability, and for the null id that ends the list.
-using Offers = std::array<fp_offer, 11>;
+using Offers = std::array<fp_offer, 12>;
 
 template <class P>
 Offers offers_of() {
@@ -207,6 +227,11 @@ Offers offers_of() {
     static const fp_sharder table{sizeof table, A::count, A::sum, A::prune, A::merge};
     *next++ = {FP_SHARDER, &table};
   }
+  if constexpr (requires { &P::fit_pilot; }) {
+    static const fp_piloted_sharder table{sizeof table, A::pilot, A::count_by_plan,
+                                          A::sum,       A::prune, A::merge_with_pilot};
+    *next++ = {FP_PILOTED_SHARDER, &table};
+  }
   if constexpr (requires { &P::explain; }) {
     static const fp_explainer table{sizeof table, A::explain};
     *next++ = {FP_EXPLAINER, &table};
@@ -222,7 +247,8 @@ Offers offers_of() {
   if constexpr (requires { &P::follow_event; }) {
     static fp_tail table{sizeof table, 0, 0, A::start, A::follow, A::save};
     if constexpr (requires { P::kTailWindow; }) table.window = P::kTailWindow;
-    if constexpr (requires { requires P::kStandsAlone; }) table.flags = FP_TAIL_STANDS_ALONE;
+    if constexpr (requires { requires P::kStandsAlone; }) table.flags |= FP_TAIL_STANDS_ALONE;
+    if constexpr (requires { requires P::kDefersUpdates; }) table.flags |= FP_TAIL_DEFERS_UPDATES;
     *next++ = {FP_TAIL, &table};
   }
   if constexpr (requires { &P::list_groups; }) {

@@ -39,7 +39,8 @@ class JobRecorder {
             .progress = progress,
             .warn = warn,
             .report = report,
-            .part = options_.takes_parts ? part : nullptr};
+            .part = options_.takes_parts ? part : nullptr,
+            .flags = options_.keeps_state ? 0 : FP_JOB_NO_STATE};
   }
   JobRecorder(const JobRecorder&) = delete;
   JobRecorder& operator=(const JobRecorder&) = delete;

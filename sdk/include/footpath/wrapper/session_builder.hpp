@@ -6,13 +6,58 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 #include <footpath/data.hpp>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
 namespace fp {
+
+namespace detail {
+
+// A column that takes no memory while it holds only zeros, as sizes and types mostly do.
+class OptionalColumn {
+ public:
+  void reserve(std::size_t count) { expected_ = count; }
+  void clear() {
+    values_.clear();
+    size_ = 0;
+  }
+
+  void push_back(std::uint32_t value) {
+    ++size_;
+    if (value == 0 && values_.empty()) return;
+    if (values_.empty()) {
+      values_.reserve(expected_);
+      values_.resize(size_ - 1);
+    }
+    values_.push_back(value);
+  }
+
+  const std::uint32_t* data() {
+    if (!values_.empty()) return values_.data();
+    if (zero_count_ <= size_) {
+      // The system backs such memory only where it is written to.
+      zeros_.reset(static_cast<std::uint32_t*>(std::calloc(2 * size_ + 1, sizeof(std::uint32_t))),
+                   std::free);
+      zero_count_ = zeros_ ? 2 * size_ + 1 : 0;
+      if (!zeros_) throw std::bad_alloc();
+    }
+    return zeros_.get();
+  }
+
+ private:
+  std::vector<std::uint32_t> values_;
+  std::size_t size_ = 0;
+  std::size_t expected_ = 0;
+  std::shared_ptr<const std::uint32_t> zeros_;
+  std::size_t zero_count_ = 0;
+};
+
+}  // namespace detail
 
 // Add a session's events and searches, then end it.
 class SessionBuilder {
@@ -93,8 +138,8 @@ class SessionBuilder {
   std::vector<std::int64_t> times_;
   std::vector<std::uint32_t> items_;
   std::vector<float> weights_;
-  std::vector<std::uint32_t> bytes_;
-  std::vector<std::uint32_t> types_;
+  detail::OptionalColumn bytes_;
+  detail::OptionalColumn types_;
   std::vector<std::uint64_t> starts_{0};
   std::vector<std::uint32_t> users_;
   std::vector<std::uint64_t> search_starts_{0};

@@ -1,6 +1,6 @@
-"""Fits a counting model on a Dask cluster, from logs that outgrow one machine.
+"""Fits a model on a Dask cluster, from logs that outgrow one machine.
 
->>> footpath.dask.train(client, "site.db", log_files, model="pagegather")
+>>> footpath.dask.train(client, "site.db", log_files)
 """
 
 try:

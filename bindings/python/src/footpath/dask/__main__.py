@@ -1,4 +1,4 @@
-"""Fits a counting model on a Dask cluster, and stores it in a Footpath database."""
+"""Fits a model on a Dask cluster, and stores it in a Footpath database."""
 
 import argparse
 import json
@@ -27,7 +27,7 @@ def _parser() -> argparse.ArgumentParser:
     add("database", metavar="DB", help="gets the model and the items; its settings apply")
     add("files", metavar="FILE", nargs="+", help="logs or event files that the workers can see")
     add("--scheduler", metavar="ADDRESS", required=True, help="such as tcp://127.0.0.1:8786")
-    add("--model", required=True, help="a counting plugin, such as pagegather or pino")
+    add("--model", default="auto", help="auto, or a counting plugin such as pagegather or pino")
     add("--set", **pairs, help="a setting of the plugin")
     add("--as", dest="name", help="the name to store the model under")
     add("--shards", type=int, help="how many ways to divide the counts")

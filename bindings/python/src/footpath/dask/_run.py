@@ -1,6 +1,5 @@
 """The stages of one run, as Dask futures. A future that is dropped frees its data."""
 
-import operator
 import weakref
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -54,10 +53,23 @@ class Run:
         self._site.unpack(self._client.gather(self._join(items, _tasks.join_items)))
         return reports
 
-    def count(self, items: bytes, state: State | None) -> list[Json]:
+    def sample(self, most_events: int, state: State | None) -> list[bytes]:
+        """The events of some visitors. Parts are alike, so the first tells how many to take."""
+
+        def start(part: int) -> Future:
+            before = None if state is None else state.files_of(part)[0]
+            arguments = (self._job, part, most_events, before, *self._events[part])
+            return self._submit(_tasks.sample, *arguments)
+
+        [(events, first)] = self._gather("sampling", [start(0)])
+        parts = min(self._job.parts, most_events // max(events, 1))
+        others = self._gather("sampling", [start(part) for part in range(1, parts)])
+        return [first, *(parcel for _, parcel in others)]
+
+    def count(self, items: bytes, plan: bytes, state: State | None) -> list[Json]:
         """Counts each part, and shuffles the counts by shard."""
-        numbering = self._send(items)
-        reports = [self._start_counting(part, numbering, state) for part in range(self._job.parts)]
+        common = (self._send(plan), self._send(items))
+        reports = [self._start_counting(part, common, state) for part in range(self._job.parts)]
         # The sums start as their counts arrive, so that those need not all be held.
         self._counts = [self._join(counts, _tasks.add_up, False) for counts in self._counts]
         counted = self._gather("counting", reports)
@@ -88,14 +100,14 @@ class Run:
             self._site.unpack([ledger])
         return parsed, report, ledger
 
-    def _start_counting(self, part: int, numbering: Future, state: State | None) -> Future:
+    def _start_counting(self, part: int, common: Sequence[Future], state: State | None) -> Future:
         files = (None, None) if state is None else state.files_of(part)
-        counted = self._submit(_tasks.count, self._job, *files, numbering, *self._events[part])
+        counted = self._submit(_tasks.count, self._job, *files, *common, *self._events[part])
         self._events[part].clear()
         for shard, counts in enumerate(self._counts):
-            counts.append(self._submit(operator.getitem, counted, 2 + shard))
-        self._items.append(self._submit(operator.getitem, counted, 1))
-        return self._submit(operator.getitem, counted, 0)
+            counts.append(self._submit(_tasks.counts_of, counted, shard))
+        self._items.append(self._submit(getattr, counted, "items"))
+        return self._submit(getattr, counted, "report")
 
     def _join(self, parcels: list[Future], task: Callable[..., bytes], *more: Any) -> list[Future]:
         """Joins parcels in a tree, until one more task could take them all."""

@@ -3,6 +3,7 @@ can run it again anywhere."""
 
 import contextlib
 import hashlib
+import math
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -38,6 +39,20 @@ class Parsed:
     ledger: bytes
     items: bytes
     events: list[bytes]  # for each part
+
+    # Dask asks this to decide what to spill to disk, and which worker to move a task to.
+    def __sizeof__(self) -> int:
+        return sum(map(len, [self.ledger, self.items, *self.events]))
+
+
+@dataclass(frozen=True)
+class Counted:
+    report: Json
+    items: bytes
+    counts: list[bytes]  # for each shard
+
+    def __sizeof__(self) -> int:
+        return sum(map(len, [self.items, *self.counts]))
 
 
 @contextlib.contextmanager
@@ -84,21 +99,40 @@ def join_items(job: Job, *items: bytes) -> bytes:
         return engine.pack("items")[0]
 
 
+def sample(
+    job: Job, part: int, most_events: int, before: PartFiles | None, *parcels: bytes
+) -> tuple[int, bytes]:
+    """How many events a part has, and those of as many of its visitors as `most_events` allows."""
+    with _scratch_path() as scratch:
+        if before is not None:
+            before.fetch(scratch)
+        with job.open(scratch) as engine:
+            engine.unpack(parcels)
+            events: int = engine.stats()["events"]
+            # Visitors are dealt by their hash modulo the parts, so a multiple divides this part.
+            pieces = max(1, math.ceil(events / most_events))
+            return events, engine.pack("events", parts=job.parts * pieces)[part]
+
+
 def count(
-    job: Job, before: PartFiles | None, after: PartFiles | None, *parcels: bytes
-) -> list[Json | bytes]:
-    """Counts one part's sessions. Gives a report, its items, and then each shard's counts."""
+    job: Job, before: PartFiles | None, after: PartFiles | None, plan: bytes, *parcels: bytes
+) -> Counted:
+    """Counts one part's sessions. Counts by a pilot's `plan` are of no use to the next run."""
     with _scratch_path() as scratch:
         earlier = b"" if before is None else before.fetch(scratch)
         with job.open(scratch) as engine:
             engine.unpack(parcels)
             counts, report = engine.count_shards(
-                job.model, settings=job.settings, shards=job.shards, earlier=[earlier]
+                job.model, settings=job.settings, shards=job.shards, earlier=[plan or earlier]
             )
             items = engine.pack("items")[0]
         if after is not None:
-            after.store(scratch, counts)
-        return [report, items, *counts]
+            after.store(scratch, [] if plan else counts)
+        return Counted(report, items, counts)
+
+
+def counts_of(counted: Counted, shard: int) -> bytes:
+    return counted.counts[shard]
 
 
 def add_up(job: Job, prune: bool, *counts: bytes) -> bytes:

@@ -14,6 +14,7 @@ from .._engine import Engine
 from .._errors import Error, error_for, invalid
 from .._library import Json, Path
 from .._long_calls import Progress
+from .._plugins import plugins
 from ._run import Run
 from ._state import State, open_state
 from ._tasks import Job
@@ -26,11 +27,12 @@ def train(
     database: Path,
     paths: Path | Iterable[Path],
     *,
-    model: str,
+    model: str = "auto",
     settings: Mapping[str, Any] | None = None,
     name: str | None = None,
     shards: int | None = None,
     parts: int | None = None,
+    sample: int = 4_000_000,
     state: Path | None = None,
     import_options: Mapping[str, Any] | None = None,
     plugin_paths: Iterable[Path] = (),
@@ -42,6 +44,8 @@ def train(
     must see the files under the same paths. Visitors are divided into `parts` and rows of counts
     into `shards`: by default, one of each for every thread of the cluster.
 
+    `auto` learns its ranker in this process, from visitors who have about `sample` events in all.
+
     `state` is a folder that the workers share. It keeps the events and counts, so that the next run
     reads only what is new, and still gives the model of all the files so far.
     """
@@ -49,6 +53,8 @@ def train(
     options = dict(import_options or {})
     if options.keys() & {"kind", "settings"}:
         raise invalid("import_options take no kind or settings; store settings in the database")
+    if sample < 1:
+        raise invalid("the sample must be at least 1 event")
     folders = [os.path.abspath(folder) for folder in plugin_paths]
     with contextlib.ExitStack() as stack:
         target = stack.enter_context(Engine(database, plugin_paths=folders))
@@ -70,7 +76,11 @@ def train(
         with job.open(site_path) as site:
             # These have no work to do, but fail at once on a wrong argument or a read-only file.
             target.put_items([])
-            site.count_shards(model, settings=job.settings, shards=job.shards, shard=0)
+            is_piloted = _is_piloted(job)
+            plan, pilot = _pack_pilot(site, job, None) if is_piloted else (b"", b"")
+            site.count_shards(
+                model, settings=job.settings, shards=job.shards, shard=0, earlier=[plan]
+            )
             site.pack("events", parts=job.parts)
             _share_key(target, site)
             site.unpack(target.pack("items"))
@@ -81,11 +91,15 @@ def train(
                 raise error_for(
                     _BAD_INPUT, "bad_input", "no line could be read; all files are empty"
                 )
-            counted = run.count(site.pack("items")[0], kept)
+            items = site.pack("items")
+            if is_piloted:
+                parcels = items + run.sample(sample, kept)
+                plan, pilot = _fit_pilot(target, site_path.parent, job, parcels, progress)
+            counted = run.count(items[0], plan, kept)
             items = site.pack("items")
         pruned = run.prune()
         target.unpack(items)
-        report = target.merge_shards(pruned, name=name, progress=progress)
+        report = target.merge_shards([*pruned, pilot], name=name, progress=progress)
         if kept is not None:
             kept.commit(site_path, job.parts, job.shards)
     for part in counted:
@@ -93,6 +107,28 @@ def train(
             report["refit_reason"] = part["refit_reason"]
     updated = all(part["updated"] for part in counted)
     return {**report, "parts": job.parts, "updated": updated, "import": imported}
+
+
+def _is_piloted(job: Job) -> bool:
+    return any(
+        plugin["name"] == job.model and "piloted_sharder/1" in plugin["offers"]
+        for plugin in plugins(plugin_paths=job.plugin_paths)["plugins"]
+    )
+
+
+def _pack_pilot(engine: Engine, job: Job, progress: Progress | None) -> list[bytes]:
+    return engine.pack("pilot", model=job.model, settings=job.settings, progress=progress)
+
+
+def _fit_pilot(
+    target: Engine, scratch: pathlib.Path, job: Job, sample: list[bytes], progress: Progress | None
+) -> list[bytes]:
+    """The plan and the pilot. A copy of the target has the items' texts, attributes and vectors."""
+    target.backup(scratch / "pilot.db")
+    with Engine(scratch / "pilot.db", plugin_paths=job.plugin_paths) as engine:
+        engine.unpack(sample)
+        sample.clear()
+        return _pack_pilot(engine, job, progress)
 
 
 def _register(target: Engine, folder: str) -> None:

@@ -1,17 +1,17 @@
-// The integer products that a search spends its time in. They are exact, so every processor gives
-// the same results.
+// The integer products that a search of vectors spends its time in. They are exact, so every
+// processor gives the same results.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <span>
 
-namespace vectors {
+namespace kernels {
 
 // Every width is a multiple of this.
 inline constexpr std::size_t kWidthStep = 64;
 
-struct Kernels {
+struct ProductKernels {
   // sums[i] is the product of `probe` and rows[i].
   void (*bytes)(const std::int16_t* probe, const std::int8_t* const* rows, std::size_t count,
                 std::size_t width, std::int32_t* sums);
@@ -22,6 +22,6 @@ struct Kernels {
 };
 
 // Those that this processor can run, fastest first.
-std::span<const Kernels> runnable_kernels();
+std::span<const ProductKernels> product_kernels();
 
-}  // namespace vectors
+}  // namespace kernels

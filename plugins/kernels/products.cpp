@@ -1,15 +1,15 @@
 // Highway includes this file once more for each instruction set.
-#include "kernels.hpp"
+#include "kernels/products.hpp"
 
-#include <vector>
+#include "kernels/dispatch.hpp"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "vectors/kernels.cpp"
+#define HWY_TARGET_INCLUDE "kernels/products.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
-namespace vectors::HWY_NAMESPACE {
+namespace kernels::HWY_NAMESPACE {
 namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
@@ -63,38 +63,19 @@ std::int32_t pair(const std::int8_t* one, const std::int8_t* other, std::size_t 
       [&](std::size_t at) HWY_ATTR { return widened(other + at); });
 }
 
-[[maybe_unused]] constexpr Kernels kKernels{bytes, nibbles, pair};
+[[maybe_unused]] constexpr ProductKernels kKernels{bytes, nibbles, pair};
 
 }  // namespace
-}  // namespace vectors::HWY_NAMESPACE
+}  // namespace kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace vectors {
+namespace kernels {
 
-// Highway's own dispatch is in libhwy, which times the clock for 4 ms when it is loaded. Every
-// process would pay that, with vectors or without.
-std::span<const Kernels> runnable_kernels() {
-  static const std::vector<Kernels> runnable = [] {
-    std::vector<Kernels> found;
-#if HWY_TARGETS & HWY_AVX3
-    if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl")) {
-      found.push_back(N_AVX3::kKernels);
-    }
-#endif
-#if HWY_TARGETS & HWY_AVX2
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2")) {
-      found.push_back(N_AVX2::kKernels);
-    }
-#endif
-#if HWY_TARGETS & HWY_SSSE3
-    if (__builtin_cpu_supports("ssse3")) found.push_back(N_SSSE3::kKernels);
-#endif
-    found.push_back(HWY_STATIC_DISPATCH(kKernels));
-    return found;
-  }();
+std::span<const ProductKernels> product_kernels() {
+  static const auto runnable = FOOTPATH_RUNNABLE_BUILDS(ProductKernels, kKernels);
   return runnable;
 }
 
-}  // namespace vectors
+}  // namespace kernels
 #endif
