@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
 """Measures the default model beside implicit's ALS, and on data of awkward shapes.
 
-"peer" fits both on Diginetica and asks them from Python, in turns. "opening" starts the command for
-one answer, with all the users and with a tenth. "shapes" fits generated events at two sizes.
+"peer" fits both on Diginetica and asks them from Python, in turns. "upkeep" measures what its model
+costs to store, update, publish and share. "opening" starts the command for one answer, with all the
+users and with a tenth. "shapes" fits generated events at two sizes.
 
     FOOTPATH_DATA=... bench/auto.py --build build [--events N] [PART...]
 """
@@ -10,7 +11,10 @@ one answer, with all the users and with a tenth. "shapes" fits generated events 
 from __future__ import annotations
 
 import argparse
+import ctypes
 import importlib
+import json
+import multiprocessing
 import os
 import resource
 import statistics
@@ -20,8 +24,9 @@ import tempfile
 import time
 from collections.abc import Callable
 from functools import partial
+from multiprocessing.synchronize import Barrier
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from implicit.als import AlternatingLeastSquares
@@ -34,6 +39,7 @@ Numbers: TypeAlias = NDArray[np.int64]
 Events = tuple[Numbers, Numbers]  # each view's session and item
 
 QUERIES = 3000
+WORKERS = 8
 TURN = 100  # queries in a row, so that each side has the cache to itself and both meet any noise
 
 
@@ -86,11 +92,49 @@ SHAPES: dict[str, Callable[[int], Events]] = {
 }
 
 
+def megabytes_on_disk(database: Path) -> float:
+    """With its log and its caches."""
+    return sum(path.stat().st_size for path in database.parent.glob(f"{database.name}*")) / 1e6
+
+
+def megabytes_in_memory(field: str) -> float:
+    """One of the kernel's sums over this process's memory."""
+    return int(Path("/proc/self/smaps_rollup").read_text().split(f"\n{field}:")[1].split()[0]) / 1e3
+
+
+def observe_new_sessions(engine: Any, events: int) -> None:
+    sessions, items = diginetica("train")
+    engine.observe_many({"user": sessions[:events] + sessions.max(), "item": items[:events]})
+
+
+class JsonCaller:
+    """Asks as a language with only a foreign-function interface would, and parses the answer."""
+
+    def __init__(self, build: Path, database: Path) -> None:
+        self.library = ctypes.CDLL(str(build / "lib/libfootpath.so"))
+        self.engine = ctypes.c_void_p()
+        if self.library.footpath_open(bytes(database), None, ctypes.byref(self.engine)):
+            raise RuntimeError(f"cannot open {database}")
+
+    def recommend(self, **query: object) -> Any:
+        answer = ctypes.c_char_p()
+        text = json.dumps(query).encode()
+        if self.library.footpath_recommend_json(self.engine, text, None, ctypes.byref(answer)):
+            raise RuntimeError(f"{query} failed")
+        hits = json.loads(answer.value or b"")
+        self.library.footpath_free(answer)
+        return hits
+
+
 class Bench:
     def __init__(self, build: Path, folder: Path, events: int) -> None:
         self.build = build
         self.folder = folder
         self.events = events
+
+    def open(self, database: Path) -> Any:
+        sys.path.insert(0, str(self.build / "python"))
+        return importlib.import_module("footpath").open(database)
 
     def run(self, *arguments: str | Path) -> resource.struct_rusage:
         """What one run of the command used."""
@@ -111,11 +155,10 @@ class Bench:
         return folder / "site.db"
 
     def peer(self) -> None:
-        sys.path.insert(0, str(self.build / "python"))
-        footpath = importlib.import_module("footpath")
         sessions, items = diginetica("train")
         views = csr_matrix((np.ones(len(items), np.float32), (sessions, items)))
-        engine = footpath.open(self.database((sessions, items), "%d,%d"))
+        database = self.database((sessions, items), "%d,%d")
+        engine = self.open(database)
         # implicit asks for this: its own threads do the work of a fit.
         with threadpool_limits(1, "blas"):
             als = AlternatingLeastSquares()
@@ -124,31 +167,95 @@ class Bench:
         heading("Diginetica", "`auto`", "ALS", "ALS over `auto`")
         for name, own, other in zip(("Fit, s", "Fit, CPU s"), ours, theirs, strict=True):
             row(name, f"{own:.1f}", f"{other:.1f}", f"{other / own:.1f}")
+        engine.backup(live_database := database.with_name("live.db"))
+        live = self.open(live_database)
+        observe_new_sessions(live, 1000)
 
         # ALS gets a stored user's row ready made. Footpath gets that user's views as a session.
         users = np.random.default_rng(1).choice(np.unique(sessions), QUERIES).tolist()
-        paths = [items[slice(*sessions.searchsorted([user, user + 1]))] for user in users]
-        askers: list[list[Callable[[], object]]] = [
-            [partial(engine.recommend, session=list(map(str, path)), k=20) for path in paths],
-            [partial(engine.recommend, user=str(user), k=20) for user in users],
-            [partial(als.recommend, user, views[user], N=20) for user in users],
-        ]
-        micros: list[list[float]] = [[] for _ in askers]
+        rows = (items[slice(*sessions.searchsorted([user, user + 1]))] for user in users)
+        paths = [list(map(str, path)) for path in rows]
+
+        def by_session(asked: Any) -> list[Callable[[], object]]:
+            return [partial(asked.recommend, session=path, k=20) for path in paths]
+
+        askers: dict[str, list[Callable[[], object]]] = {
+            "by session": by_session(engine),
+            "by stored user": [partial(engine.recommend, user=str(user), k=20) for user in users],
+            "by session, through JSON": by_session(JsonCaller(self.build, database)),
+            "by session, 1,000 events after the fit": by_session(live),
+            "ALS": [partial(als.recommend, user, views[user], N=20) for user in users],
+        }
+        micros: dict[str, list[float]] = {name: [] for name in askers}
         with threadpool_limits(1, "blas"):
             for first in range(0, QUERIES, TURN):
-                for calls, times in zip(askers, micros, strict=True):
-                    times.extend(timed(call)[0] * 1e6 for call in calls[first : first + TURN])
-        engine.close()
-        median = statistics.median(micros[-1][TURN:])
-        for name, times in zip(("session", "stored user"), micros, strict=False):
-            for label, share in (("median", 50), ("p99 (ALS: median)", 99)):
-                own = float(np.percentile(times[TURN:], share))
-                row(
-                    f"Query by {name}, {label}, µs",
-                    f"{own:.0f}",
-                    f"{median:.0f}",
-                    f"{median / own:.1f}",
-                )
+                for name, calls in askers.items():
+                    micros[name] += [timed(call)[0] * 1e6 for call in calls[first : first + TURN]]
+        other = statistics.median(micros.pop("ALS")[TURN:])
+        for name, times in micros.items():
+            own = statistics.median(times[TURN:])
+            row(f"Median query {name}, µs", f"{own:.0f}", f"{other:.0f}", f"{other / own:.1f}")
+
+    def work(self, database: Path, all_served: Barrier, sizes: Any) -> None:
+        """One of the workers that serve a model. Gives its share of memory, and of mapped files."""
+        before = [megabytes_in_memory(field) for field in ("Pss_Anon", "Pss_File")]
+        with self.open(database) as engine:
+            for user in range(QUERIES):
+                engine.recommend(user=str(user))
+            all_served.wait()
+            after = [megabytes_in_memory(field) for field in ("Pss_Anon", "Pss_File")]
+            sizes.put(np.subtract(after, before))
+            all_served.wait()
+
+    def upkeep(self) -> None:
+        database = self.database(diginetica("train"), "%d,%d")
+        events_alone = megabytes_on_disk(database)
+        heading("Diginetica", "Measured", "Beside", "Ratio")
+
+        def compare(name: str, value: float, beside: str, other: float) -> None:
+            row(name, f"{value:.3g}", f"{beside}: {other:.3g}", f"{value / other:.2g}")
+
+        def cpu_seconds(*arguments: str) -> float:
+            usage = self.run("train", database, *arguments)
+            return usage.ru_utime + usage.ru_stime
+
+        fit = cpu_seconds()
+        with self.open(database) as engine:
+            for events in (100, 10_000):
+                observe_new_sessions(engine, events)
+                engine.recommend(user="1")
+                name = f"`train --update` after {events:,} events, CPU s"
+                compare(name, cpu_seconds("--update"), "a full fit", fit)
+            first = timed(partial(engine.recommend, user="1"))[1]
+        compare("The first query after another process publishes, CPU s", first, "a full fit", fit)
+        compare(
+            "The file and its caches, MB",
+            megabytes_on_disk(database),
+            "the events alone",
+            events_alone,
+        )
+
+        context = multiprocessing.get_context("spawn")
+        arguments = (database, context.Barrier(WORKERS), sizes := context.Queue())
+        workers = [context.Process(target=self.work, args=arguments) for _ in range(WORKERS)]
+        for worker in workers:
+            worker.start()
+        own, mapped = sum(sizes.get() for _ in workers)
+        for worker in workers:
+            worker.join()
+        model = next(database.parent.glob("*-model.*")).stat().st_size / 1e6
+        compare(
+            f"Mapped by {WORKERS} processes in all, with the libraries, MB",
+            mapped,
+            "the model",
+            model,
+        )
+        compare(
+            "Each one's own: items, users, tail and page cache, MB",
+            own / WORKERS,
+            "the model",
+            model,
+        )
 
     def first_answer(self, database: Path) -> float:
         """Processor milliseconds to start, open the database, load the model and answer."""
@@ -169,7 +276,7 @@ class Bench:
             row(name, f"{times[0]:.0f}", f"{times[1]:.0f}", f"{times[1] / times[0]:.1f}")
 
     def shapes(self) -> None:
-        heading("Shape", "Views", "Fit, CPU s", "Peak MB", "File MB", "First answer, CPU ms")
+        heading("Shape", "Views", "Fit, CPU s", "Peak MB", "Files, MB", "First answer, CPU ms")
         for name, generate in SHAPES.items():
             for count in (self.events // 10, self.events):
                 database = self.database(generate(count))
@@ -179,13 +286,18 @@ class Bench:
                     f"{count:,}",
                     f"{usage.ru_utime + usage.ru_stime:.1f}",
                     f"{usage.ru_maxrss / 1024:.0f}",
-                    f"{database.stat().st_size / 2**20:.0f}",
+                    f"{megabytes_on_disk(database):.0f}",
                     f"{self.first_answer(database):.0f}",
                 )
 
 
 # A child's peak memory starts from its parent's, so "peer", which grows this process, comes last.
-PARTS = {"shapes": Bench.shapes, "opening": Bench.opening, "peer": Bench.peer}
+PARTS = {
+    "shapes": Bench.shapes,
+    "opening": Bench.opening,
+    "upkeep": Bench.upkeep,
+    "peer": Bench.peer,
+}
 
 
 def main() -> None:

@@ -41,10 +41,11 @@ def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]
     print(flush=True)
 
 
-def generate(users: int, items: int) -> dict[str, Numbers]:
-    random = np.random.default_rng(1)
+def generate(users: int, items: int, seed: int = 1) -> dict[str, Numbers]:
+    """Another seed gives other users of the same shop."""
+    random = np.random.default_rng(seed)
     sessions = users * SESSIONS_PER_USER
-    shelf = random.permutation(items)
+    shelf = np.random.default_rng(0).permutation(items)
     popular = shelf[(items ** random.random((sessions, SESSION_LENGTH))).astype(np.int64) - 1]
     views = popular.copy()
     for step in range(1, SESSION_LENGTH):
@@ -214,8 +215,9 @@ def growth(shop: Shop) -> None:
         medians = (one.time_calls("queries", model)[1] for one in (shop, large))
         rows.append([f"query `{model}`, p50", *(f"{value:.0f} µs" for value in medians)])
     rows.append(["file after import", *(f"{one.imported_mb:,.0f} MB" for one in (shop, large))])
-    sizes = (one.path.stat().st_size / 1e6 for one in (shop, large))
-    rows.append(["file with these models", *(f"{size:,.0f} MB" for size in sizes)])
+    files = (one.path.parent.glob(f"{one.path.name}*") for one in (shop, large))
+    sizes = (sum(path.stat().st_size for path in paths) / 1e6 for paths in files)
+    rows.append(["file and caches with these models", *(f"{size:,.0f} MB" for size in sizes)])
     per_user = SESSION_LENGTH * SESSIONS_PER_USER
     header = ["Job", *(f"{one.users * per_user:,} events" for one in (shop, large))]
     print_table("Time and peak memory, with ten times the events, users and items:", header, rows)

@@ -292,16 +292,24 @@ def grades(question: Question, answer: str) -> tuple[float, float, float]:
     return 1, 1 / (places[0] + 1), gain / ideal
 
 
+def grade_model(
+    footpath: Path, database: Path, questions: list[Question], model: str
+) -> tuple[list[float], float]:
+    """The means of the grades, and the processor time for each question."""
+    batch = "".join(json.dumps({"k": 20, **question.query}) + "\n" for question in questions)
+    answers, asking = call([footpath, "recommend", database, "--model", model, "--batch"], batch)
+    graded = map(grades, questions, answers.splitlines())
+    means = [sum(column) / len(questions) for column in zip(*graded, strict=True)]
+    return means, asking / len(questions)
+
+
 def measure(footpath: Path, database: Path, questions: list[Question], run: str) -> list[str]:
     model, *settings = run.split()
     flags = [word for setting in settings for word in ("--set", setting)]
     report, fit = call([footpath, "train", database, "--json", "--model", model, *flags])
     database.with_suffix(f".{model}.report").write_text(report)
-    batch = "".join(json.dumps({"k": 20, **question.query}) + "\n" for question in questions)
-    answers, asking = call([footpath, "recommend", database, "--model", model, "--batch"], batch)
-    graded = map(grades, questions, answers.splitlines())
-    means = [f"{sum(column) / len(questions):.4f}" for column in zip(*graded, strict=True)]
-    return [*means, f"{fit:.1f}", f"{asking / len(questions) * 1e6:.0f}"]
+    means, asking = grade_model(footpath, database, questions, model)
+    return [*(f"{mean:.4f}" for mean in means), f"{fit:.1f}", f"{asking * 1e6:.0f}"]
 
 
 def main() -> None:

@@ -439,7 +439,10 @@ FOOTPATH_API footpath_error* footpath_results(footpath_engine* engine, const cha
  * - "items": their ids, and when logs last served or missed them; not their text, dates,
  *   vectors or visibility.
  * - "ledger": the visitor key, and the record of what has been imported.
- * - "key": the visitor key alone. */
+ * - "key": the visitor key alone.
+ * - "pilot": fits on this database, as a sample, what a plugin such as "auto" cannot add up.
+ *   Options: "model", "settings", "types". It sends a plan, to be `earlier` in every count, and
+ *   then the pilot, to be merged with the shards. The model then only comes near to a whole fit. */
 FOOTPATH_API footpath_error* footpath_pack(footpath_engine* engine, const char* options,
                                            footpath_sink sink, footpath_progress progress,
                                            void* context);

@@ -1,6 +1,8 @@
 #include "fitting.hpp"
 
 #include <functional>
+#include <mutex>
+#include <optional>
 
 #include "members.hpp"
 #include "related/associations.hpp"
@@ -22,7 +24,14 @@ struct FittedParts {
 FittedParts fit_parts(TrainingContext& context, const Ensemble& ensemble,
                       const TailRanker& ranker) {
   const fp::Job& job = context.job;
-  const Fitter fitter(context.host, context.view, ensemble.joins_sessions);
+  // Made at first use, as it may copy the sessions, and the replay needs room of its own.
+  std::optional<Fitter> made;
+  std::once_flag making;
+  const auto fitter = [&]() -> const Fitter& {
+    std::call_once(making,
+                   [&] { made.emplace(context.host, context.view, ensemble.joins_sessions); });
+    return made.value();
+  };
   const auto associate = [&](const AssociationFitter& kind, const fp::View& view) {
     return model_from(job, [&](const fp_job* inner, fp_error* error) {
       return kind.fit(context.host.raw(), view.raw(), inner, error);
@@ -35,17 +44,17 @@ FittedParts fit_parts(TrainingContext& context, const Ensemble& ensemble,
       [&] { replay(context, ensemble, ranker).write(parts.tail.writer()); },
       [&] {
         parts.statistics = context.statistics.count(
-            context.view.sessions(), fitter.sequences().sessions(), ensemble.has_encoder, job);
+            context.view.sessions(), fitter().sequences().sessions(), ensemble.has_encoder, job);
       },
       [&] {
-        parts.associations_in_sessions = associate(kFitterOfSessions, fitter.sequences());
+        parts.associations_in_sessions = associate(kFitterOfSessions, fitter().sequences());
         const fp::DerivedView orders(context.view, orders_in(context.view));
         parts.associations_in_orders = associate(kFitterOfOrders, orders.view());
       }};
   for (std::size_t member = 0; member < ensemble.members.size(); ++member) {
     tasks.emplace_back([&, member] {
       parts.failures[member] = failure_of([&] {
-        parts.members[member] = fitter.fit(ensemble.members[member], job, FitPurpose::kFinal);
+        parts.members[member] = fitter().fit(ensemble.members[member], job, FitPurpose::kFinal);
       });
     });
   }

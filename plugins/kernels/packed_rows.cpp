@@ -38,9 +38,10 @@ HWY_INLINE void each_vector(fp::Items entries, const Take& take) {
 void unpack(fp::Items entries, Packing packing, std::uint32_t* columns, float* values) {
   const hn::Rebind<float, Words> floats;
   const auto mask = hn::Set(Words(), packing.column_mask);
+  const auto last = hn::Set(Words(), packing.last_column);
   const auto least = hn::Set(Words(), packing.least_value);
   each_vector(entries, [&](std::size_t at, hn::Vec<Words> some) HWY_ATTR {
-    hn::StoreU(hn::And(mask, some), Words(), columns + at);
+    hn::StoreU(hn::Min(last, hn::And(mask, some)), Words(), columns + at);
     const auto bits = hn::Add(least, hn::ShiftRight<4>(hn::AndNot(mask, some)));
     hn::StoreU(hn::BitCast(floats, bits), floats, values + at);
   });
@@ -78,15 +79,7 @@ void add(fp::Row<float> row, const fp::Signals& factors, std::uint32_t cause,
   }
 }
 
-std::uint32_t highest_column(fp::Items entries, Packing packing) {
-  auto highest = hn::Zero(Words());
-  each_vector(entries, [&](std::size_t, hn::Vec<Words> some) HWY_ATTR {
-    highest = hn::Max(highest, hn::And(hn::Set(Words(), packing.column_mask), some));
-  });
-  return hn::GetLane(hn::MaxOfLanes(Words(), highest));
-}
-
-[[maybe_unused]] constexpr RowKernels kKernels{unpack, add, highest_column};
+[[maybe_unused]] constexpr RowKernels kKernels{unpack, add};
 
 }  // namespace
 }  // namespace kernels::HWY_NAMESPACE
@@ -120,7 +113,7 @@ PackedRows::PackedRows(fp::RowsView<float> rows, std::uint32_t column_count) {
   // Rounding may carry the greatest into the next exponent.
   const std::uint32_t top = (std::bit_cast<std::uint32_t>(greatest) >> kMantissaBits) + 2;
   packing_ = {
-      mask_for(column_count),
+      mask_for(column_count), column_count - 1,
       std::min((std::max(top, kExponents + 1) - kExponents) << kMantissaBits, kHighestLeastValue)};
   const auto least = std::bit_cast<float>(packing_.least_value);
   auto words = std::make_shared<std::vector<std::uint32_t>>();
@@ -139,17 +132,12 @@ PackedRows::PackedRows(fp::RowsView<float> rows, std::uint32_t column_count) {
 
 PackedRows PackedRows::read(fp::ModelReader& reader, std::uint32_t column_count) {
   PackedRows rows;
-  rows.packing_ = {mask_for(column_count), reader.value<std::uint32_t>()};
+  rows.packing_ = {mask_for(column_count), column_count - 1, reader.value<std::uint32_t>()};
   rows.starts_ = reader.array<std::uint32_t>();
   rows.entries_ = reader.array<std::uint32_t>();
   fp::require(rows.packing_.least_value > 0 && rows.packing_.least_value <= kHighestLeastValue);
   fp::require(!rows.starts_.empty() && rows.starts_.size() <= UINT32_MAX &&
-                  rows.starts_.back() == rows.entries_.size() &&
-                  std::ranges::is_sorted(rows.starts_),
-              "its rows overlap");
-  fp::require(rows.entries_.empty() ||
-                  row_kernels().front().highest_column(rows.entries_, rows.packing_) < column_count,
-              "an index is out of range");
+              (column_count > 0 || rows.entries_.empty()));
   return rows;
 }
 

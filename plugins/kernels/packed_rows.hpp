@@ -5,6 +5,7 @@
 // 250 among a million. None is less than a billionth of the greatest.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <footpath/clues.hpp>
 #include <footpath/model_bytes.hpp>
@@ -17,15 +18,25 @@ namespace kernels {
 
 struct Packing {
   std::uint32_t column_mask = 0;
+  std::uint32_t last_column = 0;
   std::uint32_t least_value = 0;  // the bits of the float that an entry of 0 stands for
 };
+
+// What exists of all[first, end).
+template <class Value>
+std::span<const Value> bounded_range(std::span<const Value> all, std::size_t first,
+                                     std::size_t end) {
+  all = all.first(std::min(end, all.size()));
+  return all.subspan(std::min(first, all.size()));
+}
 
 class PackedRows {
  public:
   PackedRows() = default;
   PackedRows(fp::RowsView<float> rows, std::uint32_t column_count);
 
-  // It points into the reader's bytes, and checks every index.
+  // It points into the reader's bytes. Indexes are bounded as they are used, so that loading reads
+  // next to none of them.
   static PackedRows read(fp::ModelReader& reader, std::uint32_t column_count);
   // The same for a model that may be of release 1.0, which wrote its rows plain.
   static PackedRows read(fp::ModelReader& reader, std::uint32_t column_count, bool is_plain) {
@@ -62,7 +73,7 @@ class PackedRows {
 
   fp::Items entries_of(std::uint32_t row) const {
     if (row >= size()) return {};
-    return entries_.subspan(starts_[row], starts_[row + 1] - starts_[row]);
+    return bounded_range(entries_, starts_[row], starts_[row + 1]);
   }
 
   Packing packing_;
@@ -77,7 +88,6 @@ struct RowKernels {
   void (*unpack)(fp::Items entries, Packing packing, std::uint32_t* columns, float* values);
   void (*add)(fp::Row<float> row, const fp::Signals& factors, std::uint32_t cause,
               fp::Clues::Places places);
-  std::uint32_t (*highest_column)(fp::Items entries, Packing packing);
 };
 
 // Those that this processor can run, fastest first.

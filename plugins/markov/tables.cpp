@@ -130,11 +130,7 @@ Tables::Tables(fp::ModelReader& reader, std::uint32_t item_count, bool is_plain)
     clusters_ = reader.array<std::uint32_t>();
     pages_ = kernels::PackedRows::read(reader, item_count);
   }
-  fp::require(runs_.size() > item_count && runs_.back().first_longer < runs_.size() &&
-                  runs_.back().first_table <= clusters_.size() &&
-                  std::ranges::is_sorted(runs_, {}, &Run::first_longer) &&
-                  std::ranges::is_sorted(runs_, {}, &Run::first_table),
-              "its tables overlap");
+  fp::require(runs_.size() > item_count);
 }
 
 void Tables::read_plain_tables(fp::ModelReader& reader) {
@@ -155,18 +151,20 @@ void Tables::read_plain_tables(fp::ModelReader& reader) {
 }
 
 std::uint32_t Tables::longer(std::uint32_t run, std::uint32_t earlier_item) const {
-  const auto end = runs_.begin() + runs_[run + 1].first_longer;
-  const auto found = std::ranges::lower_bound(runs_.begin() + runs_[run].first_longer, end,
-                                              earlier_item, {}, &Run::oldest_item);
-  const bool seen = found != end && found->oldest_item == earlier_item;
-  return seen ? static_cast<std::uint32_t>(found - runs_.begin()) : FP_NONE;
+  // The last of runs_ only ends the one before.
+  const auto runs = kernels::bounded_range(runs_.first(runs_.size() - 1), runs_[run].first_longer,
+                                           runs_[run + 1].first_longer);
+  const auto found = std::ranges::lower_bound(runs, earlier_item, {}, &Run::oldest_item);
+  const bool seen = found != runs.end() && found->oldest_item == earlier_item;
+  return seen ? static_cast<std::uint32_t>(&*found - runs_.data()) : FP_NONE;
 }
 
 fp::Row<float> Tables::in_cluster(std::uint32_t run, std::uint32_t cluster) const {
-  const auto end = clusters_.begin() + runs_[run + 1].first_table;
-  const auto found = std::lower_bound(clusters_.begin() + runs_[run].first_table, end, cluster);
-  if (found == end || *found != cluster) return {};
-  return pages_[static_cast<std::uint32_t>(found - clusters_.begin())];
+  const fp::Items clusters =
+      kernels::bounded_range(clusters_, runs_[run].first_table, runs_[run + 1].first_table);
+  const auto found = std::ranges::lower_bound(clusters, cluster);
+  if (found == clusters.end() || *found != cluster) return {};
+  return pages_[static_cast<std::uint32_t>(&*found - clusters_.data())];
 }
 
 fp::Row<float> Tables::in_whole_site(std::uint32_t run) const {

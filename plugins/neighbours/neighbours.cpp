@@ -116,7 +116,7 @@ class Neighbours : public fp::ClueRecommender<Neighbours> {
     }
     fp::keep_best(*voters, voter_count_);
     for (const fp::Ranked voter : *voters) {
-      __builtin_prefetch(&index_.items[meetings->all()[voter.item()].place.event]);
+      __builtin_prefetch(index_.items.data() + meetings->all()[voter.item()].place.event);
     }
     for (const fp::Ranked voter : *voters) {
       const Neighbour& met = meetings->all()[voter.item()];
@@ -129,15 +129,15 @@ class Neighbours : public fp::ClueRecommender<Neighbours> {
   // view; of the closest sessions, at any distance; and of sessions that share several items.
   void vote(const Neighbour& met, float similarity, float fade, std::uint32_t cause,
             fp::Clues& clues) const {
-    const float age =
-        1 - static_cast<float>(met.session) / static_cast<float>(index_.session_count);
+    const float age = std::max(
+        1 - static_cast<float>(met.session) / static_cast<float>(index_.session_count), 0.0F);
     const float plain = similarity * fade;
     const float close = similarity * similarity * similarity;
     const fp::Signals factors{plain, plain / (1 + 16 * age),
                               plain, met.step == 0 ? close : 0,
                               close, met.shared_items > 1 ? plain : 0};
     const std::size_t first = met.place.event - met.place.before;
-    const fp::Items items = index_.items.subspan(first, met.place.before + met.place.after + 1);
+    const fp::Items items = index_.items_near(met.place);
     const fp::Signals* const shapes = &shapes_[kReach - met.place.before];
     clues.add_each(items, cause, [&](std::size_t at) {
       const float weight = index_.weights.empty() ? 1 : index_.weights[first + at];

@@ -96,18 +96,24 @@ SessionIndex SessionIndex::read(fp::Bytes model) {
   SessionIndex index;
   index.session_count = reader.value<std::uint32_t>();
   index.rarity = reader.array<float>();
-  index.places = fp::RowsView<Place>::read(reader, index.session_count);
-  index.items = reader.indexes(index.rarity.size());
+  index.places = {reader.array<std::uint64_t>(), reader.array<std::uint32_t>(),
+                  reader.array<Place>()};
+  index.items = reader.array<std::uint32_t>();
   index.weights = reader.array<float>();
   reader.finish();
-  bool sound = index.places.size() == index.rarity.size() &&
-               (index.weights.empty() || index.weights.size() == index.items.size());
-  for (const Place& place : index.places.values) {
-    sound &= place.before <= kReach && place.after <= kReach && place.before <= place.event &&
-             std::size_t{place.event} + place.after < index.items.size() && place.length > 0;
-  }
-  fp::require(sound);
+  const auto [starts, sessions, places] = index.places;
+  fp::require(starts.size() == index.rarity.size() + 1 && std::ranges::is_sorted(starts) &&
+              starts.back() == places.size() && sessions.size() == places.size() &&
+              (index.weights.empty() || index.weights.size() == index.items.size()));
   return index;
+}
+
+fp::Items SessionIndex::items_near(Place place) const {
+  fp::require(place.before <= kReach && place.after <= kReach && place.before <= place.event &&
+              std::size_t{place.event} + place.after < items.size() && place.length > 0);
+  const fp::Items near = items.subspan(place.event - place.before, place.before + place.after + 1);
+  fp::require(std::ranges::max(near) < rarity.size(), "an index is out of range");
+  return near;
 }
 
 }  // namespace footpath::neighbours

@@ -28,6 +28,9 @@ struct SessionIndex {
   // Keeps the latest `sample` sessions of each item.
   static void write(const fp::View& view, std::uint32_t sample, const fp::Job& job);
   static SessionIndex read(fp::Bytes model);
+
+  // The views within reach. Places are checked here, so that loading need not read them all.
+  fp::Items items_near(Place place) const;
 };
 
 }  // namespace footpath::neighbours

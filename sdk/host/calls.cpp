@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "error/limits.hpp"
+#include "platform/heap.hpp"
 
 namespace footpath::host {
 
@@ -36,9 +37,11 @@ Json plugin_object(const Plugin& plugin, std::string_view text) {
 Fitted run_job(const Plugin& plugin, Progress& progress,
                const std::function<fp_status(const fp_job*, fp_error*)>& call, Layout layout) {
   std::atomic<bool> cancelled = false;
+  HeapTrimmer heap;
   Fitted fitted;
   fp::JobRecorder job({.should_stop =
                            [&](const char* stage, std::uint64_t done, std::uint64_t total) {
+                             heap.trim_if_due();
                              if (progress.should_stop(stage, done, total)) cancelled = true;
                              return cancelled.load();
                            },

@@ -4,6 +4,7 @@
 
 #include "ingest/importing.hpp"
 #include "support/sql.hpp"
+#include "support/stored_bytes.hpp"
 
 namespace test {
 namespace {

@@ -50,11 +50,6 @@ inline std::string data_path(const std::string& name) {
   return folder == nullptr ? "" : std::string(folder) + "/" + name;
 }
 
-// All that a database has on the disk.
-inline std::string database_bytes(const std::string& path) {
-  return read_file(path) + (std::filesystem::exists(path + "-wal") ? read_file(path + "-wal") : "");
-}
-
 }  // namespace test
 
 #define SKIP_WITHOUT_DATA() \

@@ -14,7 +14,9 @@ from contextlib import closing
 import footpath
 import footpath.dask
 import pytest
+from dask.sizeof import sizeof
 from distributed import Client, LocalCluster
+from footpath.dask._tasks import Counted, Parsed
 
 AGENT = "Mozilla/5.0 (X11; Linux x86_64) Firefox/123.0"
 
@@ -156,6 +158,8 @@ def test_errors_name_their_cause(client, tmp_path, logs):
 
     with pytest.raises(footpath.InvalidArgumentError, match="markov cannot be fitted in shards"):
         run(logs, model="markov")
+    with pytest.raises(footpath.InvalidArgumentError, match="neighbours cannot be fitted in"):
+        run(logs, model="auto", settings={"members": ["neighbours"]})
     with pytest.raises(footpath.InvalidArgumentError, match="max_dist"):
         run(logs, settings={"max_dits": 3})
     with pytest.raises(footpath.NotFoundError, match=r"absent\.log"):
@@ -179,12 +183,83 @@ def test_a_failed_run_leaves_the_clients_other_work_and_none_of_its_own(client, 
     assert client.submit(abs, other).result() == 7
 
 
-def test_a_plain_update_does_not_replace_its_model(client, tmp_path, logs):
+def test_a_plain_fit_or_update_does_not_replace_its_model(client, tmp_path, logs):
     footpath.dask.train(client, tmp_path / "site.db", logs, model="pino")
     with footpath.open(tmp_path / "site.db") as engine:
-        with pytest.raises(footpath.InvalidArgumentError, match="fitted in shards"):
-            engine.train("pino", update=True)
+        engine.observe(user="u", item="/7")
+        for model, update in (("pino", True), ("pino", False), (None, False)):
+            with pytest.raises(footpath.InvalidArgumentError, match="fitted in shards"):
+                engine.train(model, update=update)
+        engine.maintain()
+        assert [model["name"] for model in engine.models()] == ["pino"]
         assert engine.recommend(session=["/7"])
+
+
+def walks(count, seed):
+    """Most steps follow one of a page's two links, so that more data tells more of them."""
+    chance = random.Random(seed)
+    for _ in range(count):
+        walk = [chance.randrange(3000)]
+        while len(walk) < 5:
+            linked = (walk[-1] * 7 + chance.choice((1, 1, 2))) % 3000
+            walk.append(linked if chance.random() < 0.8 else chance.randrange(3000))
+        yield [f"p{page}" for page in walk]
+
+
+@pytest.fixture
+def walk_files(tmp_path):
+    paths = [tmp_path / f"{number}.csv" for number in range(2)]
+    for number, path in enumerate(paths):
+        rows = [
+            f"u{number}-{user},{page},{1_700_000_000 + user * 100 + step}\n"
+            for user, walk in enumerate(walks(3000, number))
+            for step, page in enumerate(walk)
+        ]
+        path.write_text("user,item,time\n" + "".join(rows))
+    return paths
+
+
+def mean_reciprocal_rank(engine):
+    total = 0
+    for *session, wanted in walks(2000, "test"):
+        items = [hit.item for hit in engine.recommend(session=session)]
+        total += 1 / (items.index(wanted) + 1) if wanted in items else 0
+    return total / 2000
+
+
+def test_auto_nears_one_machine_from_a_sample_though_a_worker_dies(client, tmp_path, walk_files):
+    settings = {"queries": 3000}
+    kill, killed = killer(client, ("counting", 1))
+    options = {"settings": settings, "sample": 10_000, "parts": 3, "progress": kill}
+    report = footpath.dask.train(client, tmp_path / "site.db", walk_files, **options)
+    assert killed
+    assert report["sampled_views"] < report["views"] / 2
+    with footpath.open(tmp_path / "site.db") as merged, footpath.open(tmp_path / "one.db") as one:
+        one.import_files(walk_files)
+        one.train(settings=settings)
+        assert mean_reciprocal_rank(merged) > 0.98 * mean_reciprocal_rank(one)
+
+        for user in range(30):
+            for step, item in enumerate(("p1", "fresh")):
+                merged.observe(user=f"v{user}", item=item, time=1_700_400_000 + user * 9 + step)
+        assert "fresh" in [hit.item for hit in merged.recommend(session=["p1"], k=3)]
+        with pytest.raises(footpath.InvalidArgumentError, match="fitted in shards"):
+            merged.train()
+
+
+def test_auto_with_a_state_counts_earlier_files_too(client, tmp_path, walk_files):
+    options = {"settings": {"queries": 0}, "state": tmp_path / "state"}
+    views = [
+        footpath.dask.train(client, tmp_path / "site.db", path, **options)["views"]
+        for path in walk_files
+    ]
+    assert views[1] > 1.9 * views[0]
+
+
+def test_dask_knows_the_size_of_results():
+    megabyte = bytes(1 << 20)
+    assert sizeof(Parsed({}, b"", megabyte, [megabyte] * 2)) >= 3 << 20
+    assert sizeof(Counted({}, megabyte, [megabyte] * 2)) >= 3 << 20
 
 
 def test_it_runs_from_a_shell(client, tmp_path, logs):

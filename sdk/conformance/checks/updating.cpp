@@ -91,6 +91,27 @@ void check_update(Subject& subject) {
   });
 }
 
+std::vector<fp_bytes> raw_of(const std::vector<host::Bytes>& parts) {
+  std::vector<fp_bytes> raw(parts.size());
+  std::ranges::transform(parts, raw.begin(), fp::to_raw);
+  return raw;
+}
+
+// Sums and prunes one shard's counts, by either kind of sharder.
+template <class Table>
+host::Bytes pruned_sum(Subject& subject, const Table& table,
+                       const std::vector<host::Bytes>& parts) {
+  const host::Fitted summed =
+      subject.run([&](const fp_host* services, const fp_job* job, fp_error* error) {
+        return table.sum(services, raw_of(parts).data(), parts.size(), job, error);
+      });
+  return subject
+      .run([&](const fp_host* services, const fp_job* job, fp_error* error) {
+        return table.prune(services, fp::to_raw(summed.model), job, error);
+      })
+      .model;
+}
+
 class Shards {
  public:
   static constexpr std::uint32_t count = 3;
@@ -116,26 +137,17 @@ class Shards {
 
   // parts_of(shard) gives the counts that are summed for it.
   host::Bytes model(const std::function<std::vector<host::Bytes>(std::uint32_t)>& parts_of) {
-    std::vector<host::Bytes> pruned;
+    std::vector<host::Bytes> pruned(count);
     for (std::uint32_t shard = 0; shard < count; ++shard) {
-      const host::Bytes summed = join(table_.sum, parts_of(shard));
-      pruned.push_back(run([&](const fp_host* services, const fp_job* job, fp_error* error) {
-        return table_.prune(services, fp::to_raw(summed), job, error);
-      }));
+      pruned[shard] = pruned_sum(subject_, table_, parts_of(shard));
     }
-    return join(table_.merge, pruned);
+    return run([&](const fp_host* services, const fp_job* job, fp_error* error) {
+      return table_.merge(services, raw_of(pruned).data(), count, job, error);
+    });
   }
 
  private:
   host::Bytes run(const JobCall& call) { return subject_.run(call).model; }
-
-  host::Bytes join(decltype(fp_sharder::sum) function, const std::vector<host::Bytes>& parts) {
-    std::vector<fp_bytes> raw(parts.size());
-    std::ranges::transform(parts, raw.begin(), fp::to_raw);
-    return run([&](const fp_host* services, const fp_job* job, fp_error* error) {
-      return function(services, raw.data(), raw.size(), job, error);
-    });
-  }
 
   Subject& subject_;
   const fp_sharder& table_;
@@ -175,6 +187,39 @@ void check_updated_shards(Subject& subject) {
   }
 }
 
+void check_piloted_shards(Subject& subject) {
+  const auto& table = *subject.plugin().offer<fp_piloted_sharder>(FP_PILOTED_SHARDER);
+  const std::vector<Walk> walks = site_walks();
+  const auto middle = walks.begin() + std::ssize(walks) / 2;
+  const std::array halves{view_of({walks.begin(), middle}), view_of({middle, walks.end()})};
+  const host::Fitted pilot =
+      subject.run([&](const fp_host* services, const fp_job* job, fp_error* error) {
+        return table.pilot(services, halves[0]->raw(), job, error);
+      });
+  const auto answers_in = [&](std::uint32_t count) {
+    std::vector<host::Bytes> pruned(count);
+    for (std::uint32_t shard = 0; shard < count; ++shard) {
+      std::vector<host::Bytes> counts(halves.size());
+      std::ranges::transform(halves, counts.begin(), [&](const auto& half) {
+        return subject
+            .run([&](const fp_host* services, const fp_job* job, fp_error* error) {
+              return table.count(services, fp::to_raw(pilot.state), half->raw(), shard, count, job,
+                                 error);
+            })
+            .model;
+      });
+      pruned[shard] = pruned_sum(subject, table, counts);
+    }
+    const host::Fitted merged =
+        subject.run([&](const fp_host* services, const fp_job* job, fp_error* error) {
+          return table.merge(services, fp::to_raw(pilot.model), raw_of(pruned).data(), count, job,
+                             error);
+        });
+    return rankings_of(*subject.load(merged.model), subject.probes());
+  };
+  expect(answers_in(1) == answers_in(Shards::count), "three shards gave other answers than one");
+}
+
 }  // namespace
 
 std::span<const Check> updating_checks() {
@@ -182,6 +227,7 @@ std::span<const Check> updating_checks() {
       {"update", FP_UPDATER, check_update},
       {"shards", FP_SHARDER, check_shards},
       {"updated shards", FP_SHARDER, check_updated_shards},
+      {"piloted shards", FP_PILOTED_SHARDER, check_piloted_shards},
   });
   return checks;
 }

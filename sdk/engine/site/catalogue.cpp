@@ -46,6 +46,7 @@ std::vector<ItemId> Catalogue::refresh(store::Connection& db, std::int64_t after
     after = 0;
   }
   std::vector<ItemId> changed = schedule_.advance(time);
+  if (ids_.empty()) ids_.reserve(db.integer("SELECT count(*) FROM items"));
   store::for_each_item(db, after, [&](store::ItemRow& row) {
     const auto index = static_cast<std::size_t>(row.id);
     if (index >= items_.size()) {

@@ -112,7 +112,10 @@ class Catalogue {
 
   std::deque<Item> items_;  // by id; a deque, so that the names stay where `ids_` points
   std::vector<sessions::PageFacts> pages_;
-  tsl::robin_map<std::string_view, ItemId> ids_;
+  // With stored hashes, growing and probing seldom have to fetch a name.
+  tsl::robin_map<std::string_view, ItemId, std::hash<std::string_view>, std::equal_to<>,
+                 std::allocator<std::pair<std::string_view, ItemId>>, /*StoreHash=*/true>
+      ids_;
   std::map<std::string, Category, std::less<>> categories_;
   std::map<std::string, Attribute, std::less<>> attributes_;
   Schedule schedule_;

@@ -13,6 +13,7 @@
 #include "engine/training/dataset.hpp"
 #include "engine/training/deferral.hpp"
 #include "error/limits.hpp"
+#include "platform/heap.hpp"
 #include "store/erasure.hpp"
 #include "store/vectors.hpp"
 
@@ -308,6 +309,7 @@ ModelChoice choose_model(const host::Plugins& plugins, std::span<const store::Mo
 
 std::string train(Engine& engine, const Settings& options, Progress& progress) {
   const auto start = std::chrono::steady_clock::now();
+  const HeapTrimmer heap;
   // A wrong name or setting, or a file that cannot be written, fails before any work is done.
   {
     const store::Store::Reader reader(engine.store);

@@ -1,6 +1,7 @@
 #include "platform/clock.hpp"
 #include "support/probe.hpp"
 #include "support/sql.hpp"
+#include "support/stored_bytes.hpp"
 
 namespace test {
 namespace {

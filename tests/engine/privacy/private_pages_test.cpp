@@ -5,6 +5,7 @@
 #include "store/schema.hpp"
 #include "support/probe.hpp"
 #include "support/sql.hpp"
+#include "support/stored_bytes.hpp"
 
 namespace test {
 namespace {

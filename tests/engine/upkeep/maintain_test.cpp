@@ -2,6 +2,7 @@
 #include "platform/file_lock.hpp"
 #include "support/probe.hpp"
 #include "support/sql.hpp"
+#include "support/stored_bytes.hpp"
 
 namespace test {
 namespace {

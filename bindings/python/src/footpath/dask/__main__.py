@@ -10,7 +10,7 @@ from tqdm import tqdm
 
 from .._errors import Error
 from .._library import Json
-from ._train import train
+from ._train import SAMPLE, train
 
 
 def _pair(text: str) -> tuple[str, str]:
@@ -32,6 +32,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--as", dest="name", help="the name to store the model under")
     add("--shards", type=int, help="how many ways to divide the counts")
     add("--parts", type=int, help="how many ways to divide the visitors")
+    add("--sample", type=int, default=SAMPLE, help="the most events that auto's ranker learns from")
     add("--state", metavar="FOLDER", help="a shared folder, so that later runs read only new lines")
     add("--import", dest="options", **pairs, help="an import option, such as log_start")
     add("--plugin-path", metavar="FOLDER", action="append", help="a folder of more plugins")
@@ -66,6 +67,7 @@ def _run(given: argparse.Namespace) -> Json:
             name=given.name,
             shards=given.shards,
             parts=given.parts,
+            sample=given.sample,
             state=given.state,
             import_options=dict(given.options or ()),
             plugin_paths=given.plugin_path or (),

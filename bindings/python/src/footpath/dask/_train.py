@@ -19,6 +19,7 @@ from ._run import Run
 from ._state import State, open_state
 from ._tasks import Job
 
+SAMPLE = 4_000_000  # as many events as the ranker learns from on one machine
 _BAD_INPUT = 3
 
 
@@ -32,7 +33,7 @@ def train(
     name: str | None = None,
     shards: int | None = None,
     parts: int | None = None,
-    sample: int = 4_000_000,
+    sample: int = SAMPLE,
     state: Path | None = None,
     import_options: Mapping[str, Any] | None = None,
     plugin_paths: Iterable[Path] = (),
