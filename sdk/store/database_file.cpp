@@ -48,6 +48,7 @@ bool DatabaseFile::read_page(const Descriptor& from, std::span<std::uint8_t> pag
       page_size_ = page.size();
     }
     if (!has_checksums_ || accepts_damage_ || matches_checksum(page)) return whole;
+    if (accepts_blanks_ && std::ranges::max(page) == 0) return whole;
     std::this_thread::sleep_for(std::chrono::milliseconds(attempt * attempt));
   }
   if (is_overwritten()) fail_as_replaced(file_.path());

@@ -30,6 +30,8 @@ class DatabaseFile {
   void set_checkpointing(bool checkpointing);
   // For a connection that replaces every page, as SQLite reads each one first.
   void accept_damaged_pages() { accepts_damage_ = true; }
+  // To make room for a new table, SQLite moves a page, and may read one that was never written.
+  void accept_blank_pages(bool accepts) { accepts_blanks_ = accepts; }
 
   // As of the first page that was last read or written.
   [[nodiscard]] bool has_checksums() const { return has_checksums_; }
@@ -62,6 +64,7 @@ class DatabaseFile {
   bool has_checksums_ = false;
   bool adding_checksums_ = false;
   bool accepts_damage_ = false;
+  bool accepts_blanks_ = false;
   bool checkpointing_ = false;
   bool checkpoint_is_safe_ = false;
 };

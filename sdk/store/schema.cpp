@@ -47,6 +47,19 @@ class AddingChecksums {
   DatabaseFile& file_;
 };
 
+class ChangingSchema {
+ public:
+  explicit ChangingSchema(Connection& connection) : file_(connection.file()) {
+    file_.accept_blank_pages(true);
+  }
+  ChangingSchema(const ChangingSchema&) = delete;
+  ChangingSchema& operator=(const ChangingSchema&) = delete;
+  ~ChangingSchema() { file_.accept_blank_pages(false); }
+
+ private:
+  DatabaseFile& file_;
+};
+
 }  // namespace
 
 std::int64_t big_endian_at(const std::vector<std::uint8_t>& header, std::size_t offset) {
@@ -75,6 +88,7 @@ void prepare_schema(Connection& connection, bool may_create, std::span<const Mig
   if (may_create && connection.header().empty()) adding.emplace(connection);
   if (!is_outdated(connection, may_create, steps)) return;
 
+  const ChangingSchema changing(connection);
   // A new file's layout is fixed by its first write, so there the pragma must begin the writing.
   Transaction transaction(connection, adding ? Transaction::Kind::read : Transaction::Kind::write);
   if (adding) connection.run_script(keep_map_of_pages);
@@ -96,8 +110,9 @@ void add_checksums(Connection& connection) {
   if (has_checksums() || file.log_files() == nullptr || !file.try_exclude_other_programs()) return;
   try {
     if (!has_checksums()) {
-      const AddingChecksums adding(connection);
+      // This may write the first page, which must not claim checksums before the others have them.
       connection.run_script(keep_map_of_pages);
+      const AddingChecksums adding(connection);
       connection.run("VACUUM");
       sqlite3_wal_checkpoint_v2(connection.handle(), "main", SQLITE_CHECKPOINT_TRUNCATE, nullptr,
                                 nullptr);

@@ -69,9 +69,7 @@ TEST_F(ModelCache, IsUsedIfItIsThereButNotNeededInAReadOnlyFolder) {
       chmod(entry.path().c_str(), 0444);
     chmod(folder.path().c_str(), 0555);
     EXPECT_TRUE(Child([&] {
-                  // Root may write whatever the mode says. The plugins may be out of another user's
-                  // reach.
-                  const Engine holds_plugins(":memory:");
+                  // Root may write whatever the mode says.
                   if (geteuid() == 0 && setuid(65534) != 0) return false;
                   const Engine reader(path, {{"read_only", true}});
                   return reader.answer(query) == expected && is_mapped() == is_there;

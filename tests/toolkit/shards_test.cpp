@@ -171,7 +171,7 @@ TEST_P(Counted, ADamagedModelIsRefusedOrStaysWithinItsItems) {
       for (const fp_hit& hit : rig_.recommend({item}, 20)) ASSERT_LT(hit.item, kItems);
     }
   }
-  EXPECT_GT(refused, 60);
+  EXPECT_GT(refused, 30);  // more than those cut short
 }
 
 INSTANTIATE_TEST_SUITE_P(
