@@ -2,7 +2,8 @@
 """Fits the default model on Dask's local workers, each of which is capped at 4 GB.
 
 "accuracy" sets it beside one machine on validation tasks. Those are small, so the sample is held to
-a share of their events. "scale" fits the generated shop of serving.py, and works out a billion.
+a share of their events. "large" does so on the generated shop of serving.py. "scale" fits more of
+that shop, and works out a billion events.
 
     FOOTPATH_DATA=... bench/dask_auto.py --build build [--events N] [PART...]
 """
@@ -13,10 +14,8 @@ import argparse
 import importlib
 import json
 import math
-import os
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -26,12 +25,13 @@ import duckdb
 from dask_scale import usage
 from distributed import Client, LocalCluster
 from serving import SESSION_LENGTH, SESSIONS_PER_USER, generate, print_table
-from validation import call, grade_model, prepare
+from validation import Question, call, grade_model, prepare
 
 WORKERS = 2
 EVENTS_PER_PART = 4_000_000
 ITEMS = 100_000
-TASKS = ("diginetica", "nasa", "wikispeedia", "fifa")
+LARGE_EVENTS = 16_000_000
+TASKS = ("diginetica", "nasa", "fifa")
 SAMPLED_SHARES = (1, 0.25)
 QUESTIONS = 30_000
 
@@ -70,9 +70,9 @@ def scale(folder: Path, options: argparse.Namespace) -> None:
     files = list(write_shop(folder, options.events))
     with local_workers(folder) as client:
         idle = client.run(usage)
-        start, own_start = time.perf_counter(), usage()[0]
+        start = usage()[0]
         report = train(client, folder / "site.db", files, parts=len(files), shards=8)
-        seconds = time.perf_counter() - start
+        own_cpu = usage()[0] - start
         used = client.run(usage)
     if used.keys() != idle.keys():
         raise RuntimeError("a worker passed its cap, and was replaced")
@@ -84,14 +84,10 @@ def scale(folder: Path, options: argparse.Namespace) -> None:
         ["`parts`", f"{len(files)}", f"{len(files) * factor:.0f}"],
         ["Workers' CPU", f"{cpu / 60:.0f} minutes", f"{cpu * factor / 3600:.1f} hours"],
         ["A worker's peak memory", f"{max(peak for _, peak in used.values()):,.0f} MB", "the same"],
-        ["The client's CPU", f"{usage()[0] - own_start:.0f} s", "the same"],
+        ["The client's CPU", f"{own_cpu:.0f} s", "the same"],
         ["The client's peak memory", f"{usage()[1]:,.0f} MB", "the same"],
         ["The model", f"{model:.0f} MB", "about the same"],
-        [
-            "Time",
-            f"{seconds / 60:.0f} minutes on {os.cpu_count()} cores",
-            f"{(cpu * factor / 64 + usage()[0] - own_start) / 60:.0f} minutes on 64 cores",
-        ],
+        ["Time on 64 busy cores", "", f"{(cpu * factor / 64 + own_cpu) / 60:.0f} minutes"],
     ]
     print_table(
         f"A shop of {ITEMS:,} items:", ["", f"{events:,} events", "A billion, on paper"], rows
@@ -119,7 +115,26 @@ def accuracy(folder: Path, options: argparse.Namespace) -> None:
     print_table("NDCG@20:", header, rows)
 
 
-PARTS = {"accuracy": accuracy, "scale": scale}
+def large(folder: Path, options: argparse.Namespace) -> None:
+    """With the default sample, on a shop that one machine can still fit."""
+    footpath = options.build / "bin" / "footpath"
+    files = list(write_shop(folder, LARGE_EVENTS))
+    call([footpath, "import", folder / "whole.db", *files])
+    call([footpath, "train", folder / "whole.db"])
+    with local_workers(folder) as client:
+        train(client, folder / "site.db", files, parts=len(files), shards=2)
+    views = generate(QUESTIONS // SESSIONS_PER_USER, ITEMS, seed=len(files))["item"]
+    sessions = views.astype(str).reshape(-1, SESSION_LENGTH).tolist()
+    questions = [Question({"session": start, "seen": "keep"}, [last]) for *start, last in sessions]
+    alone, shared = (
+        grade_model(footpath, folder / name, questions, "auto")[0][2]
+        for name in ("whole.db", "site.db")
+    )
+    row = [f"{LARGE_EVENTS:,}", f"{alone:.4f}", f"{shared:.4f} ({shared / alone - 1:+.1%})"]
+    print_table("On the generated shop:", ["Events", "One machine", "The default sample"], [row])
+
+
+PARTS = {"accuracy": accuracy, "large": large, "scale": scale}
 
 
 def main() -> None:

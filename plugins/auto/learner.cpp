@@ -23,6 +23,18 @@ bool takes_part(const Label& label, Objective objective, std::uint32_t members) 
          (objective == kNextView || !label.is_viewed);
 }
 
+// Examples are drawn at random from far more than the cache holds.
+void prefetch(const Example& example) {
+  constexpr std::size_t kLine = 64;
+  for (const auto bytes :
+       {std::as_bytes(std::span(example.features)), std::as_bytes(std::span(example.labels))}) {
+    for (std::size_t at = 0; at < bytes.size(); at += kLine) {
+      __builtin_prefetch(&bytes[at]);
+      asm volatile("");  // GCC drops a loop that does nothing but prefetch
+    }
+  }
+}
+
 }  // namespace
 
 Learner::Learner(const Ensemble& ensemble, std::span<const Example> examples,
@@ -177,6 +189,8 @@ void Learner::learn(std::size_t steps, double dropout, const fp::Job& job) {
       for (std::size_t member = 0; dropout > 0 && member < ensemble_.members.size(); ++member) {
         if (random_.uniform() < dropout) members &= ~(1U << member);
       }
+      if (next + 1 < training_.size()) prefetch(*training_[next + 1]);
+      if (next + 2 < training_.size()) __builtin_prefetch(training_[next + 2]);
       fp::run_wide([&] { add_gradient(*training_[next++], members); });
     }
     // The rate rises over the first twentieth, and then falls to nothing.

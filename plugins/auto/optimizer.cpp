@@ -69,22 +69,21 @@ void Optimizer::propagate(const float* features, std::size_t rows) {
     const float* const inputs = at == 0 ? features : activations_[at - 1].data();
     multiply_add({&gradient_[layer.weights], inputs, errors.data(), layer.inputs, rows,
                   layer.outputs, 1, layer.inputs});
-    float* __restrict const biases = &gradient_[layer.biases()];
-    for (std::size_t row = 0; row < rows; ++row) {
-      for (std::size_t unit = 0; unit < layer.outputs; ++unit) {
-        biases[unit] += errors[row * layer.outputs + unit];
-      }
-    }
+    kernels::matrix_kernels().front().add_rows({&gradient_[layer.biases()], layer.outputs}, errors);
     if (at == 0) break;
+    static constexpr std::array<float, kLayerWidths.front()> kZeros{};
     std::vector<float>& before = errors_[at - 1];
-    before.assign(rows * layer.inputs, 0);
-    const std::size_t used = at + 1 == kLayerCount ? std::size_t{kObjectiveCount} : layer.outputs;
-    multiply_add({before.data(), errors.data(), &transposed_[layer.weights], rows, used,
-                  layer.inputs, layer.outputs, 1});
-    for (std::size_t cell = 0; cell < before.size(); ++cell) {
-      const float error = before[cell];
-      before[cell] = inputs[cell] > 0 ? error : 0;
-    }
+    before.resize(rows * layer.inputs);
+    multiply_add({.out = before.data(),
+                  .left = errors.data(),
+                  .right = &transposed_[layer.weights],
+                  .rows = rows,
+                  .inner = at + 1 == kLayerCount ? std::size_t{kObjectiveCount} : layer.outputs,
+                  .columns = layer.inputs,
+                  .row_stride = layer.outputs,
+                  .inner_stride = 1,
+                  .biases = kZeros.data(),
+                  .gates = inputs});
   }
 }
 

@@ -189,18 +189,20 @@ class Training {
 
     std::uint32_t kept = kAllMembers;
     std::vector<float> log_likelihoods = learner.validate(kept).log_likelihoods;
-    const auto surplus_of = [&](std::size_t member) {
+    const auto surplus_of = [&](std::size_t member, const Validation& without) {
       context_.job.progress("screening members", 0, 0);
-      MemberReport& report = report_.member(ensemble_.members[member].name);
-      const PairedDifference gain(log_likelihoods,
-                                  learner.validate(kept & ~(1U << member)).log_likelihoods);
-      report.gain = gain.mean;
+      const PairedDifference gain(log_likelihoods, without.log_likelihoods);
+      report_.member(ensemble_.members[member].name).gain = gain.mean;
       return gain.mean + gain.error - price_of(ensemble_.members[member]);
     };
+    std::vector<Validation> without(ensemble_.members.size());
+    context_.host.parallel_for(without.size(), [&](std::uint64_t member, std::uint32_t) {
+      without[member] = Learner(learner).validate(kAllMembers & ~(1U << member));
+    });
     std::vector<std::pair<double, std::size_t>> order;
     order.reserve(ensemble_.members.size());
     for (std::size_t member = 0; member < ensemble_.members.size(); ++member) {
-      order.emplace_back(surplus_of(member), member);
+      order.emplace_back(surplus_of(member, without[member]), member);
     }
     std::ranges::sort(order);
     // The best member alone stays at any price, so that the blend can match it.
@@ -212,10 +214,12 @@ class Training {
     order.pop_back();
     std::erase_if(order, [&](const auto& one) { return one.second == best_alone; });
     for (const auto& [surplus, member] : order) {
+      if (surplus >= 0) continue;
       // With others gone, a member may be worth more than it was.
-      if (surplus >= 0 || (kept != kAllMembers && surplus_of(member) >= 0)) continue;
+      if (kept != kAllMembers) without[member] = learner.validate(kept & ~(1U << member));
+      if (surplus_of(member, without[member]) >= 0) continue;
       kept &= ~(1U << member);
-      log_likelihoods = learner.validate(kept).log_likelihoods;
+      log_likelihoods = std::move(without[member].log_likelihoods);
     }
     leave_out(~kept);
   }

@@ -25,8 +25,7 @@ constexpr std::size_t kLanes = hn::MaxLanes(Floats());
 template <std::size_t kRows, std::size_t kVectors>
 HWY_INLINE void multiply_tile(const Product& p, std::size_t row, std::size_t column) {
   constexpr std::size_t kCells = kRows * kVectors;
-  float* const corner = p.out + row * p.columns + column;
-  const float* const start = p.biases == nullptr ? corner : p.biases + column;
+  const float* const start = (p.biases == nullptr ? p.out + row * p.columns : p.biases) + column;
   const std::size_t start_stride = p.biases == nullptr ? p.columns : 0;
   std::array<hn::Vec<Floats>, kCells> sums;
 #pragma GCC unroll 16
@@ -46,9 +45,14 @@ HWY_INLINE void multiply_tile(const Product& p, std::size_t row, std::size_t col
   }
 #pragma GCC unroll 16
   for (std::size_t cell = 0; cell < kCells; ++cell) {
-    auto sum = sums[cell];
-    if (p.rectifies) sum = hn::IfThenElseZero(hn::Gt(sum, hn::Zero(Floats())), sum);
-    hn::StoreU(sum, Floats(), corner + cell / kVectors * p.columns + cell % kVectors * kLanes);
+    const std::size_t place =
+        (row + cell / kVectors) * p.columns + column + cell % kVectors * kLanes;
+    const auto only_above_0 = [&](hn::Vec<Floats> gate) HWY_ATTR {
+      sums[cell] = hn::IfThenElseZero(hn::Gt(gate, hn::Zero(Floats())), sums[cell]);
+    };
+    if (p.rectifies) only_above_0(sums[cell]);
+    if (p.gates != nullptr) only_above_0(hn::LoadU(Floats(), p.gates + place));
+    hn::StoreU(sums[cell], Floats(), p.out + place);
   }
 }
 
@@ -69,6 +73,16 @@ void multiply(const Product& given) {
     multiply_tiles<kRowStep, 2>(p, 0);
   } else {
     multiply_tiles<kRowStep, 1>(p, multiply_tiles<2 * kRowStep, 1>(p, 0));
+  }
+}
+
+void add_rows(std::span<float> sums, std::span<const float> matrix) {
+  for (std::size_t column = 0; column < sums.size(); column += kLanes) {
+    auto sum = hn::LoadU(Floats(), &sums[column]);
+    for (std::size_t at = column; at < matrix.size(); at += sums.size()) {
+      sum = hn::Add(sum, hn::LoadU(Floats(), &matrix[at]));
+    }
+    hn::StoreU(sum, Floats(), &sums[column]);
   }
 }
 
@@ -101,7 +115,7 @@ void exponentiate(std::span<float> values) {
   std::copy_n(last.begin(), values.size(), values.begin());
 }
 
-[[maybe_unused]] constexpr MatrixKernels kKernels{multiply, exponentiate};
+[[maybe_unused]] constexpr MatrixKernels kKernels{multiply, add_rows, exponentiate};
 
 }  // namespace
 }  // namespace kernels::HWY_NAMESPACE

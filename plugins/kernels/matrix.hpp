@@ -25,11 +25,14 @@ struct Product {
   std::size_t inner_stride;
   const float* biases = nullptr;  // a row to add to, in place of what `out` holds
   bool rectifies = false;         // what is not above 0 becomes 0
+  const float* gates = nullptr;   // shaped as `out`, which becomes 0 where they are not above 0
 };
 
 // Each sum runs in a lane of its own and in a fixed order, so every build gives the same bits.
 struct MatrixKernels {
   void (*multiply_add)(const Product& product);
+  // Adds each of a matrix's rows to `sums`, whose size is a multiple of kColumnStep.
+  void (*add_rows)(std::span<float> sums, std::span<const float> matrix);
   // Turns each value into e to the power of its distance below the greatest, but at least e^-40.
   void (*exponentiate)(std::span<float> values);
 };

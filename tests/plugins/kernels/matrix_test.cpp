@@ -46,7 +46,25 @@ TEST(MatrixProduct, EveryBuildGivesTheBitsOfAPlainLoop) {
       product.rectifies = true;
       build.multiply_add(product);
       EXPECT_EQ(out, layer) << columns;
+      product.gates = start.data();
+      build.multiply_add(product);
+      for (std::size_t cell = 0; cell < out.size(); ++cell) {
+        EXPECT_EQ(out[cell], start[cell] > 0 ? layer[cell] : 0);
+      }
     }
+  }
+}
+
+TEST(RowSums, EveryBuildGivesTheBitsOfAPlainLoop) {
+  fp::Random random(3);
+  const std::vector<float> start = random_values(random, 32);
+  const std::vector<float> matrix = random_values(random, 5 * start.size());
+  std::vector<float> expected = start;
+  for (std::size_t at = 0; at < matrix.size(); ++at) expected[at % start.size()] += matrix[at];
+  for (const MatrixKernels& build : matrix_kernels()) {
+    std::vector<float> sums = start;
+    build.add_rows(sums, matrix);
+    EXPECT_EQ(sums, expected);
   }
 }
 
