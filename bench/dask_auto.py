@@ -58,11 +58,11 @@ def train(*arguments: Any, **options: Any) -> Any:
 def write_shop(folder: Path, events: int) -> Iterator[Path]:
     users = EVENTS_PER_PART // (SESSION_LENGTH * SESSIONS_PER_USER)
     for number in range(max(1, events // EVENTS_PER_PART)):
-        path = folder / f"{number}.csv.gz"
+        path = folder / f"{number}.csv.zst"
         with duckdb.connect() as db:
             db.register("events", generate(users, ITEMS, seed=number))
             query = f"SELECT 'u{number}-' || events.user AS user, item, time FROM events"
-            db.sql(query).write_csv(str(path), compression="gzip")
+            db.sql(query).write_csv(str(path), compression="zstd")
         yield path
 
 
