@@ -71,7 +71,7 @@ def scale(folder: Path, options: argparse.Namespace) -> None:
     with local_workers(folder) as client:
         idle = client.run(usage)
         start = usage()[0]
-        report = train(client, folder / "site.db", files, parts=len(files), shards=8)
+        report = train(client, folder / "site.db", files, parts=len(files), shards=4)
         own_cpu = usage()[0] - start
         used = client.run(usage)
     if used.keys() != idle.keys():

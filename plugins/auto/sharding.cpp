@@ -1,7 +1,7 @@
 #include "sharding.hpp"
 
 #include <algorithm>
-#include <footpath/toolkit/trails.hpp>
+#include <footpath/toolkit/counter.hpp>
 
 #include "fitting.hpp"
 #include "members.hpp"
@@ -35,11 +35,14 @@ class Counters {
   std::span<const fp::Member> members() const { return members_; }
   std::size_t size() const { return counters_.size(); }
 
-  // Calls a function of one counter's table.
+  // Calls a function of one counter's table. Whole counts would grow with the events, to many times
+  // their size. Without the weak ones they grow with the items alone.
   template <class Function, class... Arguments>
   fp::Buffer run(std::size_t at, Function fp_sharder::* function, Arguments... arguments) const {
     return model_from(job_, [&](const fp_job* inner, fp_error* error) {
-      return (counters_[at].table->*function)(counters_[at].host, arguments..., inner, error);
+      fp_job lossy = *inner;
+      lossy.flags |= FP_JOB_MAY_DROP_COUNTS;
+      return (counters_[at].table->*function)(counters_[at].host, arguments..., &lossy, error);
     });
   }
 

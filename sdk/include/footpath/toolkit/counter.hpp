@@ -10,6 +10,7 @@
 #include <span>
 #include <vector>
 
+#define FP_JOB_MAY_DROP_COUNTS 2U
 namespace fp::detail {
 
 template <class D>
@@ -39,10 +40,11 @@ class Counter {
     std::vector<float> peaks(step.row_count());
     const bool keeps_state = job_.keeps_state();
     std::vector<Rows<Count>> counts =
-        count_rows(old, change, step, window, [&](std::uint32_t item, Row<Count> row) {
+        count_rows(old, change, step, window, [&](std::uint32_t item, Rows<Count>& out) {
+          const Row<Count> row = open_row(out);
           peaks[item] = peak_of(item, row, step.totals);
           prune_row(item, row, step.totals, pruned[item / block_size(step.row_count())]);
-          return keeps_state;
+          if (!keeps_state) cut_open_row(out, 0);
         });
     if (keeps_state) Table<Count>::write(job_.state(), kCounts, Shard{}, 0, step.totals, counts);
     counts.clear();
@@ -57,7 +59,9 @@ class Counter {
     const Step step = apply(old, change, shard);
     Table<Count>::write(job_.model(), kCounts, shard, step.rows_astray, step.totals,
                         count_rows(old, change, step, Window(step.totals, 0),
-                                   [](std::uint32_t, Row<Count>) { return true; }));
+                                   [&](std::uint32_t item, Rows<Count>& out) {
+                                     drop_weak_counts(item, step.totals, out);
+                                   }));
   }
 
   void sum(std::span<const Bytes> parts) {
@@ -81,6 +85,7 @@ class Counter {
         }
       }
       sums[worker].drain([&](std::uint32_t column, Count count) { out.add(column, count); });
+      drop_weak_counts(tables.front().shard.item_of(row), totals, out);
     };
     Table<Count>::write(
         job_.model(), kCounts, tables.front().shard, rows_astray, totals,
@@ -256,6 +261,34 @@ class Counter {
     out.end_row();
   }
 
+  // The entries since the last row ended.
+  static Row<Count> open_row(const Rows<Count>& rows) {
+    return {Items(rows.columns).subspan(rows.starts.back()),
+            std::span(rows.values).subspan(rows.starts.back())};
+  }
+
+  static void cut_open_row(Rows<Count>& rows, std::size_t size) {
+    rows.columns.resize(rows.starts.back() + size);
+    rows.values.resize(rows.columns.size());
+  }
+
+  // If the job allows, the open row keeps only the counts that would be kept if there were no more.
+  void drop_weak_counts(std::uint32_t item, const Totals& totals, Rows<Count>& rows) const {
+    const fp_job& job = *job_.raw();
+    if (job.size <= offsetof(fp_job, flags) || (job.flags & FP_JOB_MAY_DROP_COUNTS) == 0) return;
+    const Row<Count> row = open_row(rows);
+    Rows<Kept> kept;
+    prune_row(item, row, totals, kept);
+    std::ranges::sort(kept.columns);
+    std::size_t size = 0;
+    for (std::size_t at = 0; at < row.size(); ++at) {
+      if (!std::ranges::binary_search(kept.columns, row.columns[at])) continue;
+      rows.columns[rows.starts.back() + size] = row.columns[at];
+      rows.values[rows.starts.back() + size++] = row.values[at];
+    }
+    cut_open_row(rows, size);
+  }
+
   template <bool kRemove>
   void add_trails(const Trails& trails, const Rows<std::uint32_t>& occurrences, std::uint32_t row,
                   RowSum<Count>& sum) const {
@@ -268,7 +301,7 @@ class Counter {
     }
   }
 
-  // Calls counted(item, row) for each row, in order within a block. It says whether to keep it.
+  // Calls counted(item, rows) while each row is open, in order within a block.
   template <class Counted>
   std::vector<Rows<Count>> count_rows(const Table<Count>& old, const Change& change,
                                       const Step& step, const Window& window,
@@ -278,18 +311,13 @@ class Counter {
     const auto removed = kPairs ? step.removed.occurrences(shard) : Rows<std::uint32_t>();
     std::vector<RowSum<Count>> sums(host_.thread_count());
     const auto count_row = [&](std::uint32_t row, std::uint32_t worker, Rows<Count>& out) {
-      const std::size_t start = out.columns.size();
       if (window.holds(shard.item_of(row))) {
         sums[worker].prepare(change.item_count());
         add_trails<false>(step.added, added, row, sums[worker]);
         add_trails<true>(step.removed, removed, row, sums[worker]);
         merge_row(old.rows[step.old_row[row]], change.renumber(), sums[worker], window, out);
       }
-      const Row<Count> counts{Items(out.columns).subspan(start),
-                              std::span<const Count>(out.values).subspan(start)};
-      if (counted(shard.item_of(row), counts)) return;
-      out.columns.clear();
-      out.values.clear();
+      counted(shard.item_of(row), out);
     };
     return build_blocks<Count>(host_, job_, "counting", step.row_count(), count_row);
   }
