@@ -96,6 +96,8 @@ constexpr std::string_view pack_options = R"json([
  "help": "The number of parcels to share the visitors among"},
 {"name": "model", "type": "text", "default": "", "help": "For a pilot: a plugin that offers piloted_sharder/1"},
 {"name": "settings", "type": "map", "default": {}, "help": "For a pilot: the plugin's settings"},
+{"name": "described_by", "type": "text", "default": "",
+ "help": "For a pilot: another database, which has the items' text, attributes and vectors"},
 {"name": "types", "type": "list", "default": [], "help": "For a pilot: the event types to learn from; all if empty"}
 ])json";
 

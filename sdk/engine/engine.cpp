@@ -46,7 +46,7 @@ Engine::Engine(const std::string& path, const Settings& options)
       environment{plugins, thread_count(options),
                   [this](std::string message) { warnings.add(std::move(message)); }},
       serving(store, environment, static_cast<std::size_t>(options.number("cache_mb") * (1 << 20))),
-      bookmarks(store.path(), bookmarks_suffix) {
+      bookmarks(store.path(), store::bookmarks_suffix) {
   for (const auto& failure : plugins.failures()) warnings.add(failure.message);
 }
 

@@ -10,6 +10,7 @@
 
 #include "error/error.hpp"
 #include "store/draft.hpp"
+#include "store/model_cache.hpp"
 #include "store/store.hpp"
 
 namespace footpath::store {
@@ -76,6 +77,10 @@ void Store::back_up(const std::string& path, Progress& progress) {
   }
   draft.fill_from(*Reader(*this), progress);
   progress.step("saving", 0, 0);
+  // Those of an earlier file of this name may hold what has been erased since.
+  remove_all_caches(target, progress);
+  std::error_code none;
+  std::filesystem::remove(target + bookmarks_suffix, none);
   draft.publish();
 }
 

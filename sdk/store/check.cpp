@@ -76,6 +76,7 @@ std::vector<std::string> check(Store& store, Progress& progress) {
     for (std::size_t at = 0; at < models.size(); ++at) {
       progress.step("checking models", at, models.size());
       note_damage(problems, [&] { check_model(db, models[at]); });
+      note_damage(problems, [&] { check_cache(store, db, models[at].id); });
     }
   });
   return problems;

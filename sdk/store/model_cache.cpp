@@ -17,6 +17,7 @@
 namespace footpath::store {
 namespace {
 
+constexpr const char* lock_suffix = "-caching";
 constexpr const char* cache_infix = "-model.";
 constexpr std::size_t least_cached_bytes = 4 << 20;  // a smaller model is read in a moment
 constexpr std::size_t part_alignment = 64;
@@ -64,6 +65,13 @@ std::filesystem::file_time_type verified_time(const CacheLayout& layout,
          std::chrono::nanoseconds(1 + (mark % 999'999'999));
 }
 
+bool matches(const CacheLayout& layout, Blob bytes) {
+  return bytes.size() == layout.size &&
+         std::ranges::all_of(layout.parts, [&](const CacheLayout::Part& part) {
+           return checksums_of(bytes.subspan(part.offset, part.size)) == part.checksums;
+         });
+}
+
 // Empty if it is missing or wrong.
 SharedBytes map_cache(const CacheLayout& layout) {
   SharedBytes bytes = map_file(layout.path);
@@ -71,16 +79,14 @@ SharedBytes map_cache(const CacheLayout& layout) {
   const auto changed = std::filesystem::last_write_time(layout.path, failure);
   if (failure || bytes.size() != layout.size) return {};
   if (changed == verified_time(layout, changed)) return bytes;
-  for (const CacheLayout::Part& part : layout.parts) {
-    if (checksums_of(Blob(bytes).subspan(part.offset, part.size)) != part.checksums) return {};
-  }
+  if (!matches(layout, bytes)) return {};
   // Where this fails, as on a read-only mount, each process verifies the file for itself.
   std::filesystem::last_write_time(layout.path, verified_time(layout, changed), failure);
   return bytes;
 }
 
 FileLock lock_caches(const std::string& database, std::chrono::milliseconds timeout) {
-  return lock_in_time(database + "-caching", timeout, "the caching of a model");
+  return lock_in_time(database + lock_suffix, timeout, "the caching of a model");
 }
 
 std::vector<std::string> list_caches(const std::string& database) {
@@ -133,7 +139,8 @@ void try_to_cache_model(Store& store, std::int64_t model) try {
   const FileLock lock = lock_caches(store.path(), store.busy_timeout());
   const Transaction snapshot(*reader, Transaction::Kind::read);
   const CacheLayout layout(store, *reader, model);
-  if (layout.parts.empty() || !may_make_file_of(layout.size) || !map_cache(layout).empty()) return;
+  if (layout.parts.empty() || !may_make_file_of(layout.size) || matches(layout, map_cache(layout)))
+    return;
   const std::string draft = store.path() + cache_infix + "new";
   std::error_code ignored;
   try {
@@ -172,9 +179,18 @@ std::optional<ServedParts> open_served_parts(Store& store, Connection& db, std::
   return parts;
 }
 
+void check_cache(const Store& store, Connection& db, std::int64_t model) {
+  const CacheLayout layout(store, db, model);
+  const SharedBytes trusted = map_cache(layout);
+  if (trusted.empty() || matches(layout, trusted)) return;
+  throw Error(
+      Code::damaged,
+      fmt::format("the cache {} is damaged; delete it, and it is written again", layout.path));
+}
+
 void remove_unused_caches(Store& store) {
   // One that is being written has no name yet, but its lock has.
-  if (list_caches(store.path()).empty() && !file_id(store.path() + "-caching")) return;
+  if (list_caches(store.path()).empty() && !file_id(store.path() + lock_suffix)) return;
   const FileLock lock = lock_caches(store.path(), store.busy_timeout());
   std::set<std::string> used;
   const Store::Reader reader(store);
@@ -186,8 +202,8 @@ void remove_unused_caches(Store& store) {
   }
 }
 
-void remove_all_caches(const std::string& database, std::chrono::milliseconds timeout) {
-  const FileLock lock = lock_caches(database, timeout);
+void remove_all_caches(const std::string& database, Progress& progress) {
+  const FileLock lock(database + lock_suffix, [&] { progress.step("waiting", 0, 0); });
   for (const std::string& path : list_caches(database)) remove_cache(path);
 }
 

@@ -3,12 +3,12 @@
 // content, never changes, and may be deleted at any time.
 #pragma once
 
-#include <chrono>
 #include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
 
+#include "error/progress.hpp"
 #include "platform/shared_bytes.hpp"
 #include "store/connection.hpp"
 
@@ -24,8 +24,11 @@ std::optional<ServedParts> open_served_parts(Store& store, Connection& db, std::
 // Writes the model's cache, if it is to have one and that can be done.
 void try_to_cache_model(Store& store, std::int64_t model);
 
+// Throws if a cache that was verified once has been damaged since.
+void check_cache(const Store& store, Connection& db, std::int64_t model);
+
 // Both throw if a file cannot be removed, since it may hold what was erased.
 void remove_unused_caches(Store& store);
-void remove_all_caches(const std::string& database, std::chrono::milliseconds timeout);
+void remove_all_caches(const std::string& database, Progress& progress);
 
 }  // namespace footpath::store

@@ -187,9 +187,12 @@ void delete_abandoned_models(Store& store) {
   delete_unnamed_models(store);
 }
 
-void free_room_of_models(Store& store) {
+void free_room_of_models(Store& store) try {
   remove_unused_caches(store);
   give_back_free_pages(store);
+} catch (const Error& error) {
+  // The models are gone all the same, and the next fit tries again.
+  if (error.code() != Code::busy) throw;
 }
 
 void drop_model(Connection& db, const ModelRow& model) {

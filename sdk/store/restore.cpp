@@ -179,7 +179,7 @@ std::string restore(const std::string& path, const std::string& backup,
     if (occupant == Occupant::unrecognizable) kept = keep_aside(target);
     draft.publish();
   }
-  remove_all_caches(target, busy_timeout);
+  remove_all_caches(target, progress);
   return kept;
 }
 

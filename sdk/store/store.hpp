@@ -20,6 +20,9 @@
 
 namespace footpath::store {
 
+// Of the side file in which queries keep their pages.
+inline constexpr const char* bookmarks_suffix = "-pages";
+
 struct StoreOptions {
   bool create = true;
   bool read_only = false;

@@ -102,6 +102,25 @@ TEST_F(ModelCache, DoesNotHideDamageFromACheck) {
               HasSubstr("rules"));
 }
 
+TEST_F(ModelCache, ThatRotsIsFoundByACheckAndMendedByAFit) {
+  const auto problems = [&] {
+    return call(footpath_check, path.c_str(), nullptr, nullptr, nullptr)["problems"];
+  };
+  const auto verified = std::filesystem::last_write_time(cache());
+  std::fstream(cache(), std::ios::in | std::ios::out).seekp(1 << 20) << "rot";
+  std::filesystem::last_write_time(cache(), verified);
+  EXPECT_THAT(problems().dump(), HasSubstr(cache()));
+  fit();
+  EXPECT_THAT(problems(), IsEmpty());
+}
+
+TEST_F(ModelCache, OfAnEarlierBackupGoesWhenItsNameIsTaken) {
+  const std::string backup = folder / "backup.db";
+  std::filesystem::copy_file(cache(), backup + cache().substr(path.size()));
+  check(footpath_backup(engine.get(), backup.c_str(), nullptr, nullptr));
+  EXPECT_THAT(model_caches(backup), IsEmpty());
+}
+
 using Space = ModelCache;
 
 TEST_F(Space, OfAReplacedOrDroppedModelIsGivenBack) {

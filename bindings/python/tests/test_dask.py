@@ -256,6 +256,28 @@ def test_auto_with_a_state_counts_earlier_files_too(client, tmp_path, walk_files
     assert views[1] > 1.9 * views[0]
 
 
+def test_auto_reads_the_items_of_a_database_that_is_in_use(client, tmp_path, walk_files):
+    with footpath.open(tmp_path / "site.db") as live:
+        live.put_items([{"item": f"p{page}", "title": f"topic{page % 7}"} for page in range(3000)])
+
+        def observe(stage, done, total):
+            live.observe(user="live", item=f"new-{stage}")
+
+        options = {"settings": {"queries": 0}, "progress": observe}
+        report = footpath.dask.train(client, tmp_path / "site.db", walk_files[0], **options)
+        assert report["sampled_views"] == report["views"]
+        live.put_items([{"item": "unseen", "title": "topic3"}])
+        assert {int(hit.item[1:]) % 7 for hit in live.recommend(similar_to="unseen", k=5)} == {3}
+
+
+def test_a_local_default_model_is_fitted_beside_one_from_the_cluster(client, tmp_path, logs):
+    with footpath.open(tmp_path / "site.db") as engine:
+        engine.observe(user="u", item="/7")
+        engine.train()
+        footpath.dask.train(client, tmp_path / "site.db", logs, model="pino")
+        assert engine.train(update=True)["model"] == engine.train()["model"] == "auto"
+
+
 def test_dask_knows_the_size_of_results():
     megabyte = bytes(1 << 20)
     assert sizeof(Parsed({}, b"", megabyte, [megabyte] * 2)) >= 3 << 20

@@ -14,7 +14,6 @@
 
 namespace footpath::engine {
 
-inline constexpr const char* bookmarks_suffix = "-pages";
 
 // Item ids hold within one epoch of one database.
 inline std::uint64_t bookmark_seal(const Rules& rules, const store::Revisions& revisions) {

@@ -161,9 +161,15 @@ void pack_pilot(Engine& engine, const Settings& options, const ParcelSink& sink,
   require_of_shards(sharder.is_piloted(),
                     fmt::format("the plugin {} needs no pilot", plugin.name()));
   drop_expired_events(engine);
+  std::optional<store::Store> other;
+  std::optional<Snapshot> describer;
+  if (const std::string& path = options.text("described_by"); !path.empty()) {
+    describer.emplace(other.emplace(path, store::StoreOptions{.read_only = true})).done_reading();
+  }
   Snapshot snapshot(engine.store, &progress);
   require_full_support(snapshot);
-  const Dataset sample(snapshot, progress, clock_horizon(), listed_types(options));
+  const Dataset sample(snapshot, progress, clock_horizon(), listed_types(options),
+                       describer ? &*describer : nullptr);
   snapshot.done_reading();
   const host::Fitted pilot = sharder.fit_pilot(sample.view());
   Json header{{"kind", "plan"},

@@ -54,9 +54,17 @@ std::unique_ptr<host::ItemContent> content_for_fit(const Snapshot& snapshot, Ite
 
 std::unique_ptr<host::View> make_view(const Snapshot& snapshot, const Numbering& numbering,
                                       const std::vector<std::string>& users,
-                                      fp::SessionBuilder sessions) {
+                                      fp::SessionBuilder sessions,
+                                      const Snapshot* describer = nullptr) {
   host::View::Texts texts{
-      [&](std::uint32_t item) { return content_for_fit(snapshot, numbering[item]); },
+      [&, describer](std::uint32_t item) {
+        if (describer != nullptr) {
+          const Catalogue& other = describer->catalogue();
+          const ItemId id = other.find(snapshot.catalogue()[numbering[item]].name);
+          if (id != ItemId::none && other[id].declared) return content_for_fit(*describer, id);
+        }
+        return content_for_fit(snapshot, numbering[item]);
+      },
       [&](std::uint32_t user) {
         const auto row = store::read_user(*store::Store::Reader(snapshot.store()), users[user]);
         return row ? row->text : std::string();
@@ -69,7 +77,7 @@ std::unique_ptr<host::View> make_view(const Snapshot& snapshot, const Numbering&
 }  // namespace
 
 Dataset::Dataset(const Snapshot& snapshot, Progress& progress, std::int64_t horizon,
-                 std::span<const std::string> types)
+                 std::span<const std::string> types, const Snapshot* describer)
     : numbering_(snapshot.catalogue().by_name()) {
   const auto chosen = sessions::TypeChoice::of_model(snapshot.rules().sessions, types);
   SessionPile pile(numbering_);
@@ -87,7 +95,7 @@ Dataset::Dataset(const Snapshot& snapshot, Progress& progress, std::int64_t hori
   UserNumbers users;
   fp::SessionBuilder sessions = std::move(pile).lay_out(users);
   users_ = names_by_number(std::move(names), users);
-  whole_ = make_view(snapshot, numbering_, users_, std::move(sessions));
+  whole_ = make_view(snapshot, numbering_, users_, std::move(sessions), describer);
   bounded_.emplace(whole(), rules.max_views_per_user);
 }
 

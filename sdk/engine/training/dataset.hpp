@@ -22,8 +22,9 @@ namespace footpath::engine {
 class Dataset {
  public:
   // Events past `horizon` are set aside; see store::Timeline. `types` are as in ModelRow.
+  // Items that `describer` declares have the content that it gives them.
   Dataset(const Snapshot& snapshot, Progress& progress, std::int64_t horizon = clock_horizon(),
-          std::span<const std::string> types = {});
+          std::span<const std::string> types = {}, const Snapshot* describer = nullptr);
 
   // What plugins fit on, and what happened. Each numbers the users in its own way.
   [[nodiscard]] const fp_view& view() const { return bounded_->raw(); }

@@ -48,22 +48,25 @@ struct Training {
   std::int64_t earliest_ahead = store::never;  // as in Dataset
 };
 
-// A model from a cluster has learned from events that this file lacks. A fit with no model named
-// would take its place as the default.
+// A model from a cluster has learned from events that this file lacks. Unless `auto` is stored, a
+// fit under another name would also take its place as the default.
 void keep_models_of_clusters(store::Connection& db, const TrainingPlan& plan,
                              const Settings& options) {
-  const bool is_unnamed = options.text("model").empty() && options.text("as").empty();
+  const std::vector<store::ModelRow> stored = store::read_models(db);
   const std::int64_t events = store::read_revisions(db).events;
-  for (const store::ModelRow& row : store::read_models(db)) {
-    if (!was_fitted_in_shards(row) || (row.name != plan.name && !is_unnamed)) continue;
+  const bool is_unnamed = options.text("model").empty() && options.text("as").empty();
+  const bool displaces_default =
+      find_row(stored, default_plugin) == nullptr && (is_unnamed || events == 0);
+  for (const store::ModelRow& row : stored) {
+    const bool displaces = row.name == plan.name || (displaces_default && &row == &stored.back());
+    if (!displaces || !was_fitted_in_shards(row)) continue;
     const std::int64_t views = Json::parse(row.report).value("views", std::int64_t{0});
     const bool is_update = options.flag("update") && row.name == plan.name;
     if (events >= views && !is_update) continue;
     throw Error(
         Code::invalid_argument,
         fmt::format("the model {} was fitted in shards, as on Dask, on {} views, and this file has "
-                    "{} events; "
-                    "renew it that way, or drop it first, or fit another under a name of its own",
+                    "{} events; renew it that way, or drop it first",
                     to_text(Json(row.name)), views, events));
   }
 }
@@ -149,9 +152,11 @@ Training update_model(const Engine& engine, const TrainingPlan& plan, const Snap
 std::optional<Json> defer_update(Engine& engine, const TrainingPlan& plan, Snapshot& snapshot) try {
   require_updatable(plan, snapshot);
   const auto events = events_left_to_tail(plan.choice.plugin, *plan.earlier, snapshot);
-  if (!events) return std::nullopt;
-  static_cast<void>(Serving::Lease(engine.serving).keep_up(plan.name));
   Json report = parse_json(plan.earlier->report, "the model's report");
+  // Events that the fit set aside as ahead of the clock are not in the tail either.
+  if (!events || report.value("earliest_ahead", store::never) <= clock_horizon())
+    return std::nullopt;
+  static_cast<void>(Serving::Lease(engine.serving).keep_up(plan.name));
   for (const char* key : {"sessions", "views", "users", "refit_reason"}) report.erase(key);
   report.update({{"updated", true},
                  {"left_to_tail", *events},

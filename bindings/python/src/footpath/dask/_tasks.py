@@ -16,6 +16,8 @@ from .._errors import Error, invalid
 from .._library import Json
 from ._state import PartFiles
 
+_MOST_PARTS = 65_536
+
 
 @dataclass(frozen=True)
 class Job:
@@ -27,8 +29,8 @@ class Job:
     shards: int
     parts: int
 
-    def open(self, path: Path) -> Engine:
-        engine = Engine(path, threads=1, plugin_paths=self.plugin_paths)
+    def open(self, path: Path, threads: int | None = 1) -> Engine:
+        engine = Engine(path, threads=threads, plugin_paths=self.plugin_paths)
         engine.configure(**self.stored_settings)
         return engine
 
@@ -110,7 +112,7 @@ def sample(
             engine.unpack(parcels)
             events: int = engine.stats()["events"]
             # Visitors are dealt by their hash modulo the parts, so a multiple divides this part.
-            pieces = max(1, math.ceil(events / most_events))
+            pieces = min(max(1, math.ceil(events / most_events)), _MOST_PARTS // job.parts)
             return events, engine.pack("events", parts=job.parts * pieces)[part]
 
 

@@ -78,7 +78,9 @@ def train(
             # These have no work to do, but fail at once on a wrong argument or a read-only file.
             target.put_items([])
             is_piloted = _is_piloted(job)
-            plan, pilot = _pack_pilot(site, job, None) if is_piloted else (b"", b"")
+            plan = pilot = b""
+            if is_piloted:
+                plan, pilot = site.pack("pilot", model=model, settings=job.settings)
             site.count_shards(
                 model, settings=job.settings, shards=job.shards, shard=0, earlier=[plan]
             )
@@ -95,7 +97,9 @@ def train(
             items = site.pack("items")
             if is_piloted:
                 parcels = items + run.sample(sample, kept)
-                plan, pilot = _fit_pilot(target, site_path.parent, job, parcels, progress)
+                plan, pilot = _fit_pilot(
+                    job, site_path.with_name("pilot.db"), parcels, database, progress
+                )
             counted = run.count(items[0], plan, kept)
             items = site.pack("items")
         pruned = run.prune()
@@ -117,19 +121,16 @@ def _is_piloted(job: Job) -> bool:
     )
 
 
-def _pack_pilot(engine: Engine, job: Job, progress: Progress | None) -> list[bytes]:
-    return engine.pack("pilot", model=job.model, settings=job.settings, progress=progress)
-
-
 def _fit_pilot(
-    target: Engine, scratch: pathlib.Path, job: Job, sample: list[bytes], progress: Progress | None
+    job: Job, scratch: pathlib.Path, sample: list[bytes], target: Path, progress: Progress | None
 ) -> list[bytes]:
-    """The plan and the pilot. A copy of the target has the items' texts, attributes and vectors."""
-    target.backup(scratch / "pilot.db")
-    with Engine(scratch / "pilot.db", plugin_paths=job.plugin_paths) as engine:
-        engine.unpack(sample)
+    """The plan and the pilot."""
+    with job.open(scratch, threads=None) as engine:
+        if not engine.unpack(sample)["events"]:
+            raise invalid("the sample has no events; raise it, or check that the files have some")
         sample.clear()
-        return _pack_pilot(engine, job, progress)
+        options = {"model": job.model, "settings": job.settings, "described_by": os.fspath(target)}
+        return engine.pack("pilot", progress=progress, **options)
 
 
 def _register(target: Engine, folder: str) -> None:
