@@ -11,7 +11,7 @@ std::string_view import_option_declarations() {
 {"name": "users", "type": "list", "default": [], "help": "Files of users to read in the same import"},
 {"name": "pages", "type": "list", "default": [], "help": "Folders of pages to read in the same import"},
 {"name": "file_names", "type": "map", "default": {},
- "help": "What to call files in the report and the list of imports, such as /tmp/x1=orders"},
+ "help": "What to call files in the report and the list of imports, such as export-0412.csv=orders"},
 {"name": "dry_run", "type": "boolean", "default": false,
  "help": "Say what would be read, and store nothing"},
 {"name": "settings", "type": "map", "default": {},

@@ -9,6 +9,7 @@
 
 #include "error/error.hpp"
 #include "platform/file_lock.hpp"
+#include "store/feed.hpp"
 #include "store/vfs.hpp"
 
 namespace footpath::store {
@@ -74,6 +75,8 @@ void Rows::bind(int place, Blob blob) {
   if (result != SQLITE_OK) connection_.fail(result);
 }
 
+void Rows::bind(int place, const Feed& feed) { bind_feed(statement_, place, feed); }
+
 Connection::Connection(std::string path, Access access, std::chrono::milliseconds busy_timeout)
     : path_(std::move(path)), busy_timeout_(busy_timeout) {
   int flags = SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_EXRESCODE;
@@ -84,6 +87,7 @@ Connection::Connection(std::string path, Access access, std::chrono::millisecond
   if (immutable) flags |= SQLITE_OPEN_URI;
   int result = sqlite3_open_v2((immutable ? immutable_uri(path_) : path_).c_str(), &handle_, flags,
                                vfs_name());
+  if (result == SQLITE_OK) result = add_feeds(handle_);
   if (result == SQLITE_OK) {
     // Without secure_delete, SQLite also leaves some free pages unwritten, and so with no checksum.
     result =

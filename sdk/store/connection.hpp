@@ -20,6 +20,7 @@ namespace footpath::store {
 
 class Connection;
 class DatabaseFile;
+struct Feed;
 
 using Blob = std::span<const std::uint8_t>;
 
@@ -60,6 +61,7 @@ class Rows {
   void bind(int place, std::string_view text);
   void bind(int place, OrNull text);
   void bind(int place, Blob blob);
+  void bind(int place, const Feed& feed);
 
   Connection& connection_;
   sqlite3_stmt* statement_;

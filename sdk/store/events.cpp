@@ -7,6 +7,7 @@
 #include "platform/clock.hpp"
 #include "store/arrivals.hpp"
 #include "store/census.hpp"
+#include "store/feed.hpp"
 #include "store/site.hpp"
 #include "store/store.hpp"
 #include "store/users.hpp"
@@ -94,18 +95,23 @@ std::int64_t insert_blocks(Connection& db, std::span<const PackedBlock> rows, st
   const std::int64_t first = advance_sequence(db, rows.size());
   const std::int64_t now = clock_time();
   const std::int64_t arrivals = db.integer("SELECT arrivals FROM revisions");
-  std::int64_t id = first;
-  for (const auto& [block, packed] : rows) {
-    const bool anonymous = block->user.empty();
-    db.run(
-        "INSERT INTO blocks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0,"
-        " ?, iif(?2, NULL, ?), ?)",
-        id, import, anonymous ? block->session : block->user, anonymous,
-        OrNull{anonymous ? std::string_view() : block->session}, block->from_log,
-        block->source_order, packed.first_time, packed.events, OrNull{packed.texts}, packed.span,
-        import == 0 ? id - first : 0, arrivals, now - packed.first_time, source);
-    ++id;
-  }
+  const Feed feed{rows.size(), [&](std::size_t place) -> Feed::Row {
+                    const auto& [block, packed] = rows[place];
+                    const bool anonymous = block->user.empty();
+                    return {anonymous ? block->session : block->user,
+                            anonymous,
+                            OrNull{anonymous ? std::string_view() : block->session},
+                            block->from_log,
+                            block->source_order,
+                            packed.first_time,
+                            packed.events,
+                            OrNull{packed.texts},
+                            packed.span};
+                  }};
+  db.run(
+      "INSERT OR FAIL INTO blocks SELECT ?1 + rowid, ?2, c0, c1, c2, c3, c4, c5, c6, c7, c8,"
+      " iif(?2, 0, rowid), 0, ?3, iif(?2, NULL, ?4 - c5), ?5 FROM feed(?6)",
+      first, import, arrivals, now, source, feed);
   if (import != 0) return first;
   Census census;
   census.add(rows);

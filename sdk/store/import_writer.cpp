@@ -22,7 +22,6 @@ namespace {
 
 constexpr std::size_t rows_per_stage = 20'000;
 constexpr std::size_t events_per_stage = 400'000;
-constexpr const char* item_query = "SELECT id FROM items WHERE name = ?";
 
 void discard_import(Store& store, std::int64_t import) {
   // A stage looks at a range of ids, so that it is short however many blocks are others'.
@@ -167,12 +166,19 @@ struct ImportWriter::State {
     return omitted;
   }
 
-  // In a dry run, the id that a name has in the real store, or else one that no name has there.
-  template <class Id, class Intern>
-  Id id_for(const char* query, std::string_view name, std::int64_t last_id, const Intern& intern) {
-    if (!scratch) return intern();
-    const std::int64_t id = (*Store::Reader(known)).integer(query, name);
-    return static_cast<Id>(id != 0 ? id : last_id + static_cast<std::int64_t>(intern()));
+  // In a dry run, each name gets its id in the real store, or else one that no name has there.
+  // `staged_ids` gives the ids that names have in the store that is written to.
+  template <class StagedIds>
+  std::vector<ItemId> ids_for(std::span<const std::string_view> names,
+                              const StagedIds& staged_ids) {
+    if (!scratch) return staged_ids(names);
+    std::vector<ItemId> ids = reserved_items(*Store::Reader(known), names);
+    for (std::size_t at = 0; const ItemId staged : staged_ids(names)) {
+      if (ids[at] == ItemId::none && staged != ItemId::none)
+        ids[at] = static_cast<ItemId>(last_item + static_cast<std::int64_t>(staged));
+      ++at;
+    }
+    return ids;
   }
 
   Store& known;
@@ -187,6 +193,11 @@ struct ImportWriter::State {
   Overlap overlap;
   bool has_erased = false;
   std::map<std::string, std::int64_t> missing;
+  // These are all that insert() changes.
+  struct {
+    std::size_t rows = 0;
+    std::size_t events = 0;
+  } turn;  // what was inserted since others were last let in
   NewestBlocks newest;
   Census census;
 };
@@ -247,37 +258,28 @@ std::vector<ItemId> ImportWriter::item_ids(std::span<const std::string_view> ite
     if (!ids.empty()) Store::let_others_write();
     const auto rest = items.subspan(ids.size());
     state_->store.write([&](Connection& db) {
-      for (const auto item : rest.first(std::min(rest.size(), rows_per_stage))) {
-        ids.push_back(state_->id_for<ItemId>(item_query, item, state_->last_item,
-                                             [&] { return reserve_item(db, item); }));
-      }
+      const std::vector<ItemId> more =
+          state_->ids_for(rest.first(std::min(rest.size(), rows_per_stage)),
+                          [&](auto names) { return reserve_items(db, names); });
+      ids.insert(ids.end(), more.begin(), more.end());
     });
   }
   return ids;
 }
 
 std::vector<ItemId> ImportWriter::find_items(std::span<const std::string_view> items) {
-  const Store::Reader known(state_->known);
-  const Store::Reader staged(state_->store);
-  const Transaction snapshot(*known, Transaction::Kind::read);
-  std::vector<ItemId> ids(items.size());
-  std::ranges::transform(items, ids.begin(), [&](std::string_view item) {
-    if (const std::int64_t id = (*known).integer(item_query, item)) return static_cast<ItemId>(id);
-    const std::int64_t id = state_->scratch ? (*staged).integer(item_query, item) : 0;
-    return static_cast<ItemId>(id == 0 ? 0 : state_->last_item + id);
-  });
-  return ids;
+  return state_->ids_for(
+      items, [&](auto names) { return reserved_items(*Store::Reader(state_->store), names); });
 }
 
 TypeId ImportWriter::type_id(std::string_view type) {
   TypeId id{};
-  state_->store.write([&](Connection& db) {
-    id = intern_type(db, type);
-    if (id == TypeId::view) return;
-    id = state_->id_for<TypeId>("SELECT id FROM event_types WHERE name = ?", type,
-                                state_->last_type, [&] { return id; });
-  });
-  return id;
+  state_->store.write([&](Connection& db) { id = intern_type(db, type); });
+  if (!state_->scratch || id == TypeId::view) return id;
+  const std::int64_t known =
+      (*Store::Reader(state_->known)).integer("SELECT id FROM event_types WHERE name = ?", type);
+  return static_cast<TypeId>(known != 0 ? known
+                                        : state_->last_type + static_cast<std::int64_t>(id));
 }
 
 std::int64_t ImportWriter::reserve_stamps(std::uint64_t count) {
@@ -290,25 +292,42 @@ std::int64_t ImportWriter::reserve_stamps(std::uint64_t count) {
 }
 
 Omitted ImportWriter::stage(std::span<Block> blocks) {
+  std::vector<PackedBlock> rows;
+  const Omitted omitted = pack(blocks, rows);
+  insert(rows);
+  return omitted;
+}
+
+Omitted ImportWriter::pack(std::span<Block> blocks, std::vector<PackedBlock>& rows) {
   state_->sources.at(state_->source).is_used = true;
   const Omitted omitted = state_->remove_known(blocks);
-  std::vector<PackedBlock> rows;
-  while (!blocks.empty()) {
-    // Packing the next stage is the gap in which others write.
-    rows.clear();
-    for (std::size_t events = 0;
-         !blocks.empty() && rows.size() < rows_per_stage && events < events_per_stage;
-         blocks = blocks.subspan(1)) {
-      pack_block(blocks.front(), rows);
-      events += blocks.front().events.size();
+  rows.clear();
+  rows.reserve(blocks.size());
+  for (const Block& block : blocks) pack_block(block, rows);
+  return omitted;
+}
+
+void ImportWriter::insert(std::span<const PackedBlock> rows) {
+  auto& turn = state_->turn;
+  const auto is_over = [&] {
+    return turn.rows >= rows_per_stage || turn.events >= events_per_stage;
+  };
+  while (!rows.empty()) {
+    if (is_over()) {
+      Store::let_others_write();
+      turn = {};
     }
+    std::size_t count = 0;
+    for (; count < rows.size() && !is_over(); ++count, ++turn.rows)
+      turn.events += static_cast<std::size_t>(rows[count].packed.count);
+    const auto some = rows.first(count);
+    rows = rows.subspan(count);
     std::int64_t first = 0;
     state_->store.write(
-        [&](Connection& db) { first = insert_blocks(db, rows, state_->import, state_->source); });
-    state_->newest.add(rows, first);
-    state_->census.add(rows);
+        [&](Connection& db) { first = insert_blocks(db, some, state_->import, state_->source); });
+    state_->newest.add(some, first);
+    state_->census.add(some);
   }
-  return omitted;
 }
 
 void ImportWriter::stage(std::span<const MissingPage> pages) {

@@ -17,6 +17,7 @@
 namespace footpath::store {
 
 class Store;
+struct PackedBlock;
 
 // Content that was consumed from a source. The importer gives the fields their meaning.
 struct LedgerEntry {
@@ -46,7 +47,8 @@ struct Omitted {
   std::uint64_t erased = 0;
 };
 
-// One import runs at a time on a file. One thread at a time may use a writer.
+// One import runs at a time on a file. One thread at a time may use a writer, but for pack() and
+// insert().
 class ImportWriter {
  public:
   // A dry run only reads the store, and stages into a temporary file. It cannot be published.
@@ -78,6 +80,10 @@ class ImportWriter {
   // First takes out the events that are stored already, and those of erased users. Fastest with
   // many blocks at once, sorted by user.
   Omitted stage(std::span<Block> blocks);
+  // The same in two steps, so that one thread may pack while another inserts what was packed
+  // before. The rows are replaced, and point to their blocks.
+  Omitted pack(std::span<Block> blocks, std::vector<PackedBlock>& rows);
+  void insert(std::span<const PackedBlock> rows);
   void stage(std::span<const MissingPage> pages);
 
   // `also` runs in the same transaction.

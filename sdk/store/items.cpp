@@ -2,11 +2,13 @@
 
 #include <xxhash.h>
 
+#include <algorithm>
 #include <limits>
 
 #include "error/error.hpp"
 #include "settings/json.hpp"
 #include "store/arrivals.hpp"
+#include "store/feed.hpp"
 #include "store/list_journal.hpp"
 #include "store/vectors.hpp"
 
@@ -17,48 +19,80 @@ std::int64_t name_digest(std::string_view name) {
   return static_cast<std::int64_t>(XXH3_64bits(name.data(), name.size()));
 }
 
+// For names that have no ids. A name that was withdrawn before its erasure is so again.
+std::vector<ItemId> insert_names(Connection& db, std::span<const std::string_view> names) {
+  const Feed feed{names.size(), [&](std::size_t place) -> Feed::Row {
+                    return {names[place], name_digest(names[place])};
+                  }};
+  const std::int64_t inserted = db.run(
+      "INSERT OR IGNORE INTO items (name, hidden, deleted)"
+      " SELECT c0, coalesce(hidden, 0), coalesce(deleted, 0)"
+      " FROM feed(?) LEFT JOIN withdrawn_items ON digest = c1",
+      feed);
+  const std::int64_t last = db.integer("SELECT last_insert_rowid()");
+  if (last > std::numeric_limits<std::int32_t>::max()) {
+    throw Error(Code::limit, "a database holds at most 2,147,483,647 items");
+  }
+  if (inserted != std::ssize(names)) return reserved_items(db, names);  // one came twice
+  std::vector<ItemId> ids(names.size());
+  for (std::int64_t id = last - inserted; ItemId& one : ids) one = static_cast<ItemId>(++id);
+  return ids;
+}
+
 std::string stored_attributes(Connection& db, ItemId id) {
   Rows row = db.query("SELECT attributes FROM items WHERE id = ?", id);
   return std::string(row.next() ? row.text(0) : "");
 }
 
-// Whether anything changed.
-bool put_content(Connection& db, ItemId id, const ItemChange& change, std::int64_t revision) {
-  std::int64_t changed = 0;
-  if (change.title || change.text) db.run("INSERT OR IGNORE INTO item_texts (item) VALUES (?)", id);
-  if (change.title) {
-    changed += db.run("UPDATE item_texts SET title = ?1 WHERE item = ?2 AND title IS NOT ?1",
-                      OrNull{*change.title}, id);
-  }
-  if (change.text) {
-    changed += db.run("UPDATE item_texts SET text = ?1 WHERE item = ?2 AND text IS NOT ?1",
-                      OrNull{*change.text}, id);
-  }
-  if (changed > 0) {
-    db.run("UPDATE items SET text_revision = ? WHERE id = ?", revision, id);
-    // An embedding serves until the next replaces it, but none will follow if there is no text.
-    const bool is_orphan = db.integer(
-                               "SELECT title IS NULL AND text IS NULL AND vector_model NOT NULL"
+OrNull or_null(const std::optional<std::string>& text) {
+  return {text ? std::string_view(*text) : std::string_view()};
+}
+
+// Whether the title or the text changed.
+bool put_texts(Connection& db, ItemId id, const ItemChange& change, std::int64_t revision) {
+  if (!change.title && !change.text) return false;
+  const OrNull title = or_null(change.title);
+  const OrNull text = or_null(change.text);
+  const bool gives_none = title.text.empty() && text.text.empty();
+  if (gives_none && db.integer("SELECT 1 FROM item_texts WHERE item = ?", id) == 0) return false;
+  const std::int64_t changed = db.run(
+      "INSERT INTO item_texts VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE"
+      " SET title = iif(?4, ?2, title), text = iif(?5, ?3, text)"
+      " WHERE (?4 AND title IS NOT ?2) OR (?5 AND text IS NOT ?3)",
+      id, title, text, change.title.has_value(), change.text.has_value());
+  if (changed == 0) return false;
+  // An embedding serves until the next replaces it, but none will follow if there is no text.
+  if (gives_none && db.integer("SELECT title IS NULL AND text IS NULL AND vector_model NOT NULL"
                                " FROM item_texts, site WHERE item = ?",
-                               id) != 0;
-    if (is_orphan) put_vector(db, id, "", revision);
+                               id) != 0) {
+    put_vector(db, id, "", revision);
   }
-  if (change.vector && put_vector(db, id, *change.vector, revision)) ++changed;
-  if (change.categories) {
-    changed += db.run("UPDATE items SET categories = ?1 WHERE id = ?2 AND categories IS NOT ?1",
-                      OrNull{strings_to_text(*change.categories)}, id);
-  }
-  if (change.published) {
-    changed += db.run("UPDATE items SET published = ?1 WHERE id = ?2 AND published != ?1",
-                      *change.published, id);
-  }
-  if (change.attributes) {
-    const std::string attributes =
-        changed_attributes(stored_attributes(db, id), *change.attributes, change.item);
-    changed += db.run("UPDATE items SET attributes = ?1 WHERE id = ?2 AND attributes IS NOT ?1",
-                      OrNull{attributes}, id);
-  }
-  return changed > 0;
+  return true;
+}
+
+void put_item(Connection& db, ItemId id, const ItemChange& change, std::int64_t revision) {
+  const bool new_texts = put_texts(db, id, change, revision);
+  const bool new_vector = change.vector && put_vector(db, id, *change.vector, revision);
+  const std::string categories = change.categories ? strings_to_text(*change.categories) : "";
+  const std::string attributes =
+      change.attributes
+          ? changed_attributes(stored_attributes(db, id), *change.attributes, change.item)
+          : "";
+  // From ?7 on, each pair is whether a field is given, and its value.
+  db.run(
+      "UPDATE OR FAIL items SET revision = ?2, text_revision = iif(?3, ?2, text_revision),"
+      " content_revision = iif(?3 OR ?4 OR (?7 AND categories IS NOT ?8)"
+      " OR (?9 AND attributes IS NOT ?10) OR (?11 AND published != ?12), ?2, content_revision),"
+      " declared = declared OR ?5, deleted = ?6, categories = iif(?7, ?8, categories),"
+      " attributes = iif(?9, ?10, attributes), published = iif(?11, ?12, published),"
+      " expires = iif(?13, ?14, expires), hidden = iif(?15, ?16, hidden) WHERE id = ?1",
+      id, revision, new_texts, new_vector, change.declares(), change.deleted,
+      change.categories.has_value(), OrNull{categories}, change.attributes.has_value(),
+      OrNull{attributes}, change.published.has_value(), change.published.value_or(0),
+      change.expires.has_value(), change.expires.value_or(0), change.hidden.has_value(),
+      change.hidden.value_or(false));
+  if (change.published) note_publication(db, *change.published);
+  if (change.hidden == false) db.run("DELETE FROM missing_pages WHERE name = ?", change.item);
 }
 
 }  // namespace
@@ -112,21 +146,30 @@ AttributeCounts count_attributes(Connection& db) {
 }
 
 ItemId reserve_item(Connection& db, std::string_view name) {
-  std::int64_t id = db.integer("SELECT id FROM items WHERE name = ?", name);
-  if (id == 0) {
-    db.run("INSERT INTO items (name) VALUES (?)", name);
-    id = db.integer("SELECT last_insert_rowid()");
-    if (Rows was = db.query("SELECT hidden, deleted FROM withdrawn_items WHERE digest = ?",
-                            name_digest(name));
-        was.next()) {
-      db.run("UPDATE items SET hidden = ?, deleted = ? WHERE id = ?", was.integer(0),
-             was.integer(1), id);
-    }
+  const std::int64_t id = db.integer("SELECT id FROM items WHERE name = ?", name);
+  return id != 0 ? static_cast<ItemId>(id) : insert_names(db, {&name, 1}).front();
+}
+
+std::vector<ItemId> reserve_items(Connection& db, std::span<const std::string_view> names) {
+  std::vector<ItemId> ids = reserved_items(db, names);
+  std::vector<std::string_view> unknown;
+  for (std::size_t at = 0; at < ids.size(); ++at) {
+    if (ids[at] == ItemId::none) unknown.push_back(names[at]);
   }
-  if (id > std::numeric_limits<std::int32_t>::max()) {
-    throw Error(Code::limit, "a database holds at most 2,147,483,647 items");
+  if (unknown.empty()) return ids;
+  const std::vector<ItemId> added = insert_names(db, unknown);
+  for (auto next = added.begin(); ItemId& id : ids) {
+    if (id == ItemId::none) id = *next++;
   }
-  return static_cast<ItemId>(id);
+  return ids;
+}
+
+std::vector<ItemId> reserved_items(Connection& db, std::span<const std::string_view> names) {
+  const Feed feed{names.size(), [&](std::size_t place) -> Feed::Row { return {names[place]}; }};
+  std::vector<ItemId> ids(names.size());
+  Rows rows = db.query("SELECT feed.rowid, id FROM feed(?) CROSS JOIN items ON name = c0", feed);
+  while (rows.next()) ids[rows.integer(0)] = static_cast<ItemId>(rows.integer(1));
+  return ids;
 }
 
 ItemId find_item(Connection& db, std::string_view name) {
@@ -171,18 +214,10 @@ std::int64_t advance_items_revision(Connection& db) {
 void put_items(Connection& db, std::span<const ItemChange> changes) {
   check_vectors(db, changes, "");
   const std::int64_t revision = advance_items_revision(db);
-  for (const ItemChange& change : changes) {
-    const ItemId id = reserve_item(db, change.item);
-    const bool new_content = put_content(db, id, change, revision);
-    db.run(
-        "UPDATE items SET revision = ?1, content_revision = iif(?2, ?1, content_revision),"
-        " hidden = iif(?3, ?4, hidden), deleted = ?7, declared = declared OR ?5 WHERE id = ?6",
-        revision, new_content, change.hidden.has_value(), change.hidden.value_or(false),
-        change.declares(), id, change.deleted);
-    if (change.published) note_publication(db, *change.published);
-    if (change.expires) db.run("UPDATE items SET expires = ? WHERE id = ?", *change.expires, id);
-    if (change.hidden == false) db.run("DELETE FROM missing_pages WHERE name = ?", change.item);
-  }
+  std::vector<std::string_view> names(changes.size());
+  std::ranges::transform(changes, names.begin(), &ItemChange::item);
+  for (std::size_t at = 0; const ItemId id : reserve_items(db, names))
+    put_item(db, id, changes[at++], revision);
 }
 
 void delete_items(Connection& db, std::span<const std::string> names) {

@@ -53,6 +53,10 @@ std::string any_declared_item(Connection& db);  // or ""
 bool any_declared_item_has_events(Connection& db);
 // Gives the name an id, but does not list the item.
 ItemId reserve_item(Connection& db, std::string_view name);
+// The same for many, fastest if they are sorted.
+std::vector<ItemId> reserve_items(Connection& db, std::span<const std::string_view> names);
+// The ids that the names have, listed or not, or else ItemId::none.
+std::vector<ItemId> reserved_items(Connection& db, std::span<const std::string_view> names);
 // Gives the name an id, and lists the item as one that the application has named.
 ItemId list_item(Connection& db, std::string_view name);
 std::int64_t advance_items_revision(Connection& db);

@@ -5,12 +5,59 @@
 #include "error/limits.hpp"
 #include "platform/clock.hpp"
 #include "store/arrays.hpp"
+#include "store/feed.hpp"
 
 namespace footpath::store {
+namespace {
+
+// From a row that begins `last_served IS NULL, last_served, named, remote, visitors`.
+ItemSighting sighting_in(const Rows& row, ItemId item) {
+  return {.item = item,
+          .last_served = row.integer(0) != 0 ? std::nullopt : std::optional(row.integer(1)),
+          .named = row.integer(2) != 0,
+          .remote = row.integer(3) != 0,
+          .visitors = Visitors(as_array<std::uint32_t>(row.blob(4)))};
+}
+
+Feed feed_of(std::span<const ItemSighting> sightings) {
+  return {sightings.size(), [sightings](std::size_t place) -> Feed::Row {
+            const ItemSighting& one = sightings[place];
+            return {static_cast<std::int64_t>(one.item),
+                    one.last_served ? *one.last_served : Feed::Value(), one.named, one.remote,
+                    as_blob(one.visitors.marks())};
+          }};
+}
+
+void add_stored(Connection& db, std::span<ItemSighting> sightings) {
+  const Feed feed = feed_of(sightings);
+  Rows rows = db.query(
+      "SELECT last_served IS NULL, last_served, named, remote, visitors, feed.rowid"
+      " FROM feed(?) CROSS JOIN items ON id = c0"
+      " WHERE last_served NOT NULL OR named OR remote OR length(visitors)",
+      feed);
+  while (rows.next()) {
+    ItemSighting& more = sightings[rows.integer(5)];
+    ItemSighting sum = sighting_in(rows, more.item);
+    sum.add(more);
+    more = std::move(sum);
+  }
+}
+
+void put_sightings(Connection& db, std::span<const ItemSighting> sightings, std::int64_t revision) {
+  db.run(
+      "UPDATE OR FAIL items SET revision = ?, last_served = c1, named = c2, remote = c3,"
+      " visitors = c4 FROM feed(?) WHERE id = c0",
+      revision, feed_of(sightings));
+}
+
+}  // namespace
 
 void Visitors::add(std::uint32_t mark) {
   if (marks_.size() >= capacity || (!marks_.empty() && marks_.back() == mark)) return;
-  if (std::ranges::count(marks_, mark) == 0) marks_.push_back(mark);
+  // With no early exit, and no wider than the marks, the loop is vectorized.
+  std::uint32_t matches = 0;
+  for (const std::uint32_t known : marks_) matches += known == mark ? 1 : 0;
+  if (matches == 0) marks_.push_back(mark);
 }
 
 void Visitors::add(const Visitors& others) {
@@ -35,7 +82,7 @@ void ItemSighting::add(const ItemSighting& more) {
 
 Sightings::Sightings() : horizon_(clock_horizon()) {}
 
-void Sightings::add(const Block& block) {
+[[gnu::flatten]] void Sightings::add(const Block& block) {
   const std::uint32_t visitor = Visitors::mark_of(block.user.empty() ? block.session : block.user);
   for (const Event& event : block.events) {
     if (event.item == ItemId::none) continue;
@@ -70,27 +117,26 @@ ItemSighting read_sighting(Connection& db, ItemId item) {
   Rows row = db.query(
       "SELECT last_served IS NULL, last_served, named, remote, visitors FROM items WHERE id = ?",
       item);
-  if (!row.next()) return {.item = item};
-  return {.item = item,
-          .last_served = row.integer(0) != 0 ? std::nullopt : std::optional(row.integer(1)),
-          .named = row.integer(2) != 0,
-          .remote = row.integer(3) != 0,
-          .visitors = Visitors(as_array<std::uint32_t>(row.blob(4)))};
+  return row.next() ? sighting_in(row, item) : ItemSighting{.item = item};
 }
 
 void put_sighting(Connection& db, const ItemSighting& sighting, std::int64_t revision) {
-  db.run(
-      "UPDATE items SET revision = ?, last_served = iif(?, ?, NULL), named = ?, remote = ?,"
-      " visitors = ? WHERE id = ?",
-      revision, sighting.last_served.has_value(), sighting.last_served.value_or(0), sighting.named,
-      sighting.remote, as_blob(sighting.visitors.marks()), sighting.item);
+  put_sightings(db, {&sighting, 1}, revision);
 }
 
 void add_sightings(Connection& db, std::span<const ItemSighting> sightings, std::int64_t revision) {
-  for (const ItemSighting& seen : sightings) {
-    ItemSighting stored = read_sighting(db, seen.item);
-    stored.add(seen);
-    put_sighting(db, stored, revision);
+  // So few that SQLite keeps its list of the changes in memory.
+  constexpr std::size_t per_statement = 1024;
+  // In order of id, each page of the table is visited once.
+  std::vector<std::pair<ItemId, std::uint32_t>> order(sightings.size());
+  for (std::uint32_t at = 0; at < order.size(); ++at) order[at] = {sightings[at].item, at};
+  std::ranges::sort(order);
+  std::vector<ItemSighting> some;
+  for (std::span rest(order); !rest.empty(); rest = rest.subspan(some.size())) {
+    some.resize(std::min(rest.size(), per_statement));
+    for (std::size_t at = 0; at < some.size(); ++at) some[at] = sightings[rest[at].second];
+    add_stored(db, some);
+    put_sightings(db, some, revision);
   }
 }
 

@@ -66,7 +66,7 @@ class Sightings {
 ItemSighting read_sighting(Connection& db, ItemId item);
 // Replaces what is stored, and lists the item as changed at this revision.
 void put_sighting(Connection& db, const ItemSighting& sighting, std::int64_t revision);
-// The same, but adds to what is stored.
+// The same, but adds to what is stored. No item may come twice.
 void add_sightings(Connection& db, std::span<const ItemSighting> sightings, std::int64_t revision);
 
 }  // namespace footpath::store

@@ -4,6 +4,7 @@
 #include <re2/re2.h>
 #include <sodium.h>
 
+#include <bit>
 #include <initializer_list>
 
 #include "error/error.hpp"
@@ -64,6 +65,16 @@ ShortHash keyed_hash(std::string_view text, const VisitorKey& key) {
   return hash;
 }
 
+// Two for each byte, in the order of memory.
+std::uint64_t hex_digits(std::uint32_t bytes) {
+  constexpr std::uint64_t each = 0x0101010101010101;
+  std::uint64_t spread = (bytes | std::uint64_t{bytes} << 16) & 0x0000FFFF0000FFFF;
+  spread = (spread | spread << 8) & 0x00FF00FF00FF00FF;
+  const std::uint64_t values = (spread >> 4 | spread << 8) & (15 * each);
+  const std::uint64_t are_letters = (values + 6 * each) >> 4 & each;
+  return values + '0' * each + ('a' - '0' - 10) * are_letters;
+}
+
 }  // namespace
 
 SiteRules::SiteRules(const Settings& stored, const VisitorKey& visitor_key)
@@ -92,19 +103,16 @@ std::uint64_t SiteRules::agent_digest(std::string_view agent) const {
   return digest;
 }
 
-VisitorId SiteRules::visitor(std::string_view address, std::uint64_t agent_digest) const {
-  VisitorKey agent_key = key;
-  for (std::size_t i = 0; i < sizeof agent_digest; ++i) {
-    agent_key[i] ^= static_cast<std::uint8_t>(agent_digest >> (8 * i));
-  }
-  constexpr std::string_view digits = "0123456789abcdef";
-  VisitorId id{};
-  std::size_t at = 0;
-  for (const std::uint8_t byte : keyed_hash(bare_address(address), agent_key)) {
-    id[at++] = digits[byte >> 4];
-    id[at++] = digits[byte & 15];
-  }
-  return id;
+// It works on whole words, as a word cannot be read soon after its bytes were written one by one.
+FOOTPATH_PER_LINE VisitorId SiteRules::visitor(std::string_view address,
+                                               std::uint64_t agent_digest) const {
+  static_assert(std::endian::native == std::endian::little);
+  auto agent_key = std::bit_cast<std::array<std::uint64_t, 2>>(key);
+  agent_key[0] ^= agent_digest;
+  const auto hash = std::bit_cast<std::uint64_t>(
+      keyed_hash(bare_address(address), std::bit_cast<VisitorKey>(agent_key)));
+  return std::bit_cast<VisitorId>(std::array{hex_digits(static_cast<std::uint32_t>(hash)),
+                                             hex_digits(static_cast<std::uint32_t>(hash >> 32))});
 }
 
 std::string SiteRules::visitor_id(std::string_view address, std::string_view agent) const {

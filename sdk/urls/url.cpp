@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <bit>
+#include <cstring>
 #include <utility>
 
 #include "error/error.hpp"
@@ -14,10 +16,35 @@ namespace {
 
 constexpr std::size_t longest_extension = sizeof(std::uint64_t);
 
-std::uint64_t pack_extension(std::string_view extension) {
-  std::uint64_t packed = 0;
-  for (const char c : extension) packed = packed << 8 | static_cast<std::uint8_t>(lower(c));
-  return packed;
+static_assert(std::endian::native == std::endian::little);
+constexpr std::uint64_t each_byte = 0x0101010101010101;
+
+// The last eight bytes, with zeros before a shorter text.
+std::uint64_t last_word(std::string_view text) {
+  std::uint64_t word = 0;
+  if (text.size() >= sizeof word) {
+    std::memcpy(&word, text.data() + text.size() - sizeof word, sizeof word);
+  } else {
+    for (const char c : text) word = word >> 8 | std::uint64_t{static_cast<std::uint8_t>(c)} << 56;
+  }
+  return word;
+}
+
+// The top bit of each byte that lies between two characters of ASCII, or is one of them.
+std::uint64_t bytes_between(std::uint64_t word, std::uint64_t first, std::uint64_t last) {
+  const std::uint64_t low = word & (0x7F * each_byte);
+  return (low + (0x80 - first) * each_byte) & ~(low + (0x7F - last) * each_byte) & ~word &
+         (0x80 * each_byte);
+}
+
+std::uint64_t lowered_word(std::uint64_t word) { return word | bytes_between(word, 'A', 'Z') >> 2; }
+
+// Where the extension is in the table, or else an empty place.
+std::size_t place_of_extension(const std::vector<std::uint64_t>& table, std::uint64_t extension) {
+  const std::size_t mask = table.size() - 1;
+  std::size_t at = (extension ^ extension >> 32) * 0x9E3779B97F4A7C15 >> 40 & mask;
+  while (table[at] != 0 && table[at] != extension) at = (at + 1) & mask;
+  return at;
 }
 
 bool needs_decoding(std::string_view path) {
@@ -152,6 +179,7 @@ UrlRules::UrlRules(const Settings& stored)
   for (const std::string& name : stored.list("request_parameters")) {
     request_parameters_.add({lowered(name)});
   }
+  extensions_.resize(std::bit_ceil(4 * stored.list("asset_extensions").size() + 1));
   for (std::string_view extension : stored.list("asset_extensions")) {
     if (extension.starts_with('.')) extension.remove_prefix(1);
     if (extension.empty() || extension.size() > longest_extension) {
@@ -159,9 +187,9 @@ UrlRules::UrlRules(const Settings& stored)
                   fmt::format("asset_extensions: \"{}\" must have 1 to {} letters", extension,
                               longest_extension));
     }
-    extensions_.push_back(pack_extension(extension));
+    const std::uint64_t word = lowered_word(last_word(extension));
+    extensions_[place_of_extension(extensions_, word)] = word;
   }
-  std::ranges::sort(extensions_);
 }
 
 FOOTPATH_PER_LINE bool UrlRules::is_asset(std::string_view path) const {
@@ -173,13 +201,17 @@ FOOTPATH_PER_LINE bool UrlRules::is_asset(std::string_view path) const {
   if (const std::size_t space = path.find(' '); space != npos && path.find('=', space) != npos) {
     path = path.substr(0, space);
   }
-  const std::size_t stop = path.size() - std::min(path.size(), longest_extension + 1);
-  for (std::size_t at = path.size(); at > stop && path[at - 1] != '/'; --at) {
-    if (path[at - 1] != '.') continue;
-    return std::ranges::binary_search(extensions_, pack_extension(path.substr(at))) ||
-           (path.size() == 11 && same_letters(path, "/robots.txt"));
-  }
-  return false;
+  return has_asset_name(path);
+}
+
+// Extensions vary from line to line, so a loop over their letters would be mispredicted.
+FOOTPATH_PER_LINE bool UrlRules::has_asset_name(std::string_view path) const {
+  if (path.size() == 11 && same_letters(path, "/robots.txt")) return true;
+  const std::uint64_t word = last_word(path);
+  const auto size = static_cast<std::size_t>(std::countl_zero(bytes_between(word, '.', '/')) / 8);
+  if (size == 0 || size >= path.size() || path[path.size() - size - 1] != '.') return false;
+  const std::uint64_t extension = lowered_word(word) & ~std::uint64_t{0} << (64 - 8 * size);
+  return extensions_[place_of_extension(extensions_, extension)] != 0;
 }
 
 std::string UrlRules::origin(std::string_view host) const {

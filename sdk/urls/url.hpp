@@ -46,6 +46,8 @@ class UrlRules {
   explicit UrlRules(const Settings& stored);
 
   [[nodiscard]] bool is_asset(std::string_view path) const;
+  // The same, for a path that has no space and no semicolon.
+  [[nodiscard]] bool has_asset_name(std::string_view path) const;
   [[nodiscard]] bool limits_hosts() const { return !only_hosts_.empty(); }
   [[nodiscard]] bool keeps_host(std::string_view host) const {
     return only_hosts_.empty() || only_hosts_.contains(host);
@@ -65,7 +67,7 @@ class UrlRules {
   void fold(std::string& path) const;
   [[nodiscard]] std::string kept_query(std::string_view path, std::string_view query) const;
 
-  std::vector<std::uint64_t> extensions_;  // packed, and sorted
+  std::vector<std::uint64_t> extensions_;  // a hash table, with each one's letters as a word
   HostList only_hosts_;
   HostList separate_hosts_;
   HostList same_hosts_;

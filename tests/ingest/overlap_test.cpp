@@ -1,6 +1,7 @@
 // Timed events that several files share count once, and stay while any of them is imported.
 #include <map>
 #include <random>
+#include <set>
 
 #include "ingest/importing.hpp"
 #include "support/sql.hpp"
@@ -75,6 +76,26 @@ TEST_F(Overlaps, AreFoundAfterAMerge) {
   import(timed_table({"visitor,a,2024-03-05", "visitor,b,2024-03-06"}));
   check(footpath_merge_users(engine.get(), "visitor", "member"));
   EXPECT_EQ(import(timed_table({"visitor,b,2024-03-06", "x,c,2024-03-07"}))["events"], 1);
+}
+
+TEST_F(Overlaps, CountAMergedEventForOneOfItsOwners) {
+  import(timed_table({"visitor,a,2024-03-05"}));
+  check(footpath_merge_users(engine.get(), "visitor", "member"));
+  EXPECT_EQ(import(timed_table({"member,a,2024-03-05", "visitor,a,2024-03-05"}))["events"], 1);
+}
+
+TEST_F(Overlaps, AreFoundForEachOfMoreUsersThanAreStagedAtOnce) {
+  Names even;
+  Names all;
+  for (int user = 0; user < 9000; ++user) {
+    all.push_back(fmt::format("u{},a,2024-03-05", user));
+    if (user % 2 == 0) even.push_back(all.back());
+  }
+  import(timed_table(even));
+  EXPECT_EQ(import(timed_table(all))["already_imported"], 4500);
+  const Names users = events({"user"});
+  EXPECT_EQ(users.size(), 9000);
+  EXPECT_EQ(std::set(users.begin(), users.end()).size(), 9000);
 }
 
 TEST_F(Overlaps, ShowAFixInTheLastRowOfALongFile) {

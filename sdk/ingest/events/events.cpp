@@ -2,9 +2,11 @@
 #include <fmt/core.h>
 
 #include <condition_variable>
+#include <deque>
 #include <map>
 #include <mutex>
 #include <nlohmann/json.hpp>
+#include <optional>
 #include <utility>
 
 #include "ingest/columns_read.hpp"
@@ -20,31 +22,44 @@
 namespace footpath::ingest {
 namespace {
 
-// Every thread reads a chunk and parses it. One that finds the next harvest in line stages it,
-// while the others parse on. Chunks do not depend on the number of threads, and so nothing does.
+// Threads read and parse chunks side by side. Each of the stager's steps takes one thread at a
+// time, so a free thread takes those first, and above all the writing, which is the longest. Chunks
+// and batches do not depend on the number of threads, and so nothing does.
 class Pipeline {
  public:
   Pipeline(Source& source, const Format& format, Stager& stager)
       : chunker_(source, format.dialect), directive_start_(format.directive), stager_(stager) {}
 
   void work(Harvester& harvester) {
+    constexpr std::size_t max_waiting_bytes = 16 << 20;
+    constexpr std::size_t max_packed = 8;
+    Chunk chunk;
+    std::unique_lock lock(queue_);
     try {
-      Chunk chunk;
-      std::string directive;
-      for (std::uint64_t number = 0; wait_for_room() && read(chunk, directive, number);) {
-        Harvest harvest = harvester.harvest(chunk, directive);
-        // An unended line counts as consumed only if it was whole; else it is read again next time.
-        if (chunk.kind == Chunk::Kind::unended && harvest.tally.malformed() == 0 &&
-            harvest.tally.data_lines() > 0) {
-          const std::scoped_lock lock(reading_);
-          consumed_.add(chunk.text);
+      while (!failed_) {
+        const bool may_gather = !batch_ && !is_gathering_;
+        if (batch_ && !has_unpacked_ && !is_writing_) {
+          admit_batch(lock);
+        } else if (!packed_.empty() && !is_writing_) {
+          insert_next(lock);
+        } else if (has_unpacked_ && !is_packing_ && packed_.size() < max_packed) {
+          pack_next(lock);
+        } else if (may_gather && waiting_.contains(chunks_gathered_)) {
+          gather_next(lock);
+        } else if (!is_all_read_ && waiting_bytes_ < max_waiting_bytes) {
+          parse_next(lock, harvester, chunk);
+        } else if (may_gather && is_long_ && is_all_read_ && chunks_gathered_ == chunks_read_) {
+          gather_rest(lock);
+        } else if (busy_threads_ > 0) {
+          changed_.wait(lock);
+        } else {
+          return;
         }
-        deliver(number, {std::move(harvest), harvester.take_router_fetches()});
       }
     } catch (...) {
-      const std::scoped_lock lock(queue_);
+      if (!lock) lock.lock();
       failed_ = true;
-      room_.notify_all();
+      changed_.notify_all();
       throw;
     }
   }
@@ -58,11 +73,97 @@ class Pipeline {
     std::vector<RouterFetch> router_fetches;
   };
 
-  bool wait_for_room() {
-    constexpr std::size_t max_waiting_bytes = 64 << 20;
-    std::unique_lock lock(queue_);
-    room_.wait(lock, [&] { return failed_ || waiting_bytes_ < max_waiting_bytes; });
-    return !failed_;
+  using Lock = std::unique_lock<std::mutex>;
+
+  // Lets go of the lock on the queue for the time of the work.
+  void unlocked(Lock& lock, const auto& work) {
+    ++busy_threads_;
+    changed_.notify_all();
+    lock.unlock();
+    work();
+    lock.lock();
+    --busy_threads_;
+    changed_.notify_all();
+  }
+
+  void admit_batch(Lock& lock) {
+    std::optional<Batch> batch = std::exchange(batch_, std::nullopt);
+    is_writing_ = true;
+    unlocked(lock, [&] { stager_.admit(std::move(batch).value()); });
+    is_writing_ = false;
+    has_unpacked_ = true;
+  }
+
+  void pack_next(Lock& lock) {
+    Portion portion;
+    if (!spare_.empty()) {
+      portion = std::move(spare_.back());
+      spare_.pop_back();
+    }
+    bool has_more = false;
+    is_packing_ = true;
+    unlocked(lock, [&] { has_more = stager_.pack(portion); });
+    is_packing_ = false;
+    has_unpacked_ = has_more;
+    packed_.push_back(std::move(portion));
+  }
+
+  void insert_next(Lock& lock) {
+    Portion portion = std::move(packed_.front());
+    packed_.pop_front();
+    is_writing_ = true;
+    unlocked(lock, [&] { stager_.insert(portion); });
+    is_writing_ = false;
+    spare_.push_back(std::move(portion));
+  }
+
+  void gather_next(Lock& lock) {
+    const auto next = waiting_.extract(chunks_gathered_);
+    Parcel& parcel = next.mapped();
+    const std::size_t bytes = parcel.harvest.bytes();
+    std::optional<Batch> batch;
+    is_gathering_ = true;
+    unlocked(lock, [&] {
+      prefetches_.remove_from(parcel.harvest, parcel.router_fetches);
+      tally_.append(parcel.harvest.tally);
+      batch = stager_.gather(parcel.harvest);
+    });
+    is_gathering_ = false;
+    is_long_ = is_long_ || batch.has_value();
+    batch_ = std::move(batch);
+    ++chunks_gathered_;
+    waiting_bytes_ -= bytes;
+  }
+
+  // A source of less than a batch is left to end_source(), so that none of it is written if it is
+  // refused.
+  void gather_rest(Lock& lock) {
+    is_long_ = false;
+    Batch batch;
+    unlocked(lock, [&] { batch = stager_.gather_rest(); });
+    batch_ = std::move(batch);
+  }
+
+  void parse_next(Lock& lock, Harvester& harvester, Chunk& chunk) {
+    std::uint64_t number = 0;
+    std::optional<Harvest> harvest;
+    unlocked(lock, [&] {
+      std::string directive;
+      if (!read(chunk, directive, number)) return;
+      harvest = harvester.harvest(chunk, directive);
+      // An unended line counts as consumed only if it was whole; else it is read again next time.
+      if (chunk.kind == Chunk::Kind::unended && harvest->tally.malformed() == 0 &&
+          harvest->tally.data_lines() > 0) {
+        const std::scoped_lock reading(reading_);
+        consumed_.add(chunk.text);
+      }
+    });
+    if (!harvest) {
+      is_all_read_ = true;
+      return;
+    }
+    waiting_bytes_ += harvest->bytes();
+    waiting_.emplace(number, Parcel{std::move(*harvest), harvester.take_router_fetches()});
   }
 
   bool read(Chunk& chunk, std::string& directive, std::uint64_t& number) {
@@ -88,26 +189,6 @@ class Pipeline {
     }
   }
 
-  void deliver(std::uint64_t number, Parcel parcel) {
-    std::unique_lock lock(queue_);
-    waiting_bytes_ += parcel.harvest.bytes();
-    waiting_.emplace(number, std::move(parcel));
-    // While a harvest is being staged its number is not in the queue, which keeps others out.
-    while (!failed_ && waiting_.contains(chunks_staged_)) {
-      const auto next = waiting_.extract(chunks_staged_);
-      lock.unlock();
-      auto& [harvest, router_fetches] = next.mapped();
-      const std::size_t bytes = harvest.bytes();
-      prefetches_.remove_from(harvest, router_fetches);
-      tally_.append(harvest.tally);
-      stager_.add(harvest);
-      lock.lock();
-      ++chunks_staged_;
-      waiting_bytes_ -= bytes;
-      room_.notify_all();
-    }
-  }
-
   std::mutex reading_;
   Chunker chunker_;
   Fingerprint consumed_;
@@ -117,10 +198,20 @@ class Pipeline {
   bool stopped_ = false;
 
   std::mutex queue_;
-  std::condition_variable room_;
+  std::condition_variable changed_;
   std::map<std::uint64_t, Parcel> waiting_;
   std::size_t waiting_bytes_ = 0;
-  std::uint64_t chunks_staged_ = 0;
+  std::uint64_t chunks_gathered_ = 0;
+  std::optional<Batch> batch_;  // the next to be admitted; gathering waits until it is taken
+  std::deque<Portion> packed_;
+  std::vector<Portion> spare_;
+  unsigned busy_threads_ = 0;
+  bool is_gathering_ = false;
+  bool is_packing_ = false;
+  bool is_writing_ = false;
+  bool has_unpacked_ = false;  // of the admitted batch
+  bool is_long_ = false;       // it has filled a batch, and its rest is still to be gathered
+  bool is_all_read_ = false;
   bool failed_ = false;
 
   PrefetchFilter prefetches_;
@@ -205,7 +296,7 @@ FileReport stage_source(Source& source, const ImportJob& job, Ledger& ledger, St
 
   const std::int64_t number = stager.begin_source(habits.first_time, known.source);
   Pipeline pipeline(source, *format, stager);
-  constexpr unsigned useful_threads = 8;  // reading and staging each keep to one at a time
+  constexpr unsigned useful_threads = 8;  // only parsing is shared
   const unsigned threads = source.start_is_all() ? 1 : std::clamp(job.threads, 1U, useful_threads);
   parallel_for(threads, threads, [&](std::uint64_t /*index*/, unsigned /*worker*/) {
     Harvester harvester(*format, habits, job.rules, known.bytes);

@@ -10,6 +10,7 @@
 #include "ingest/report.hpp"
 #include "store/impressions.hpp"
 #include "store/records.hpp"
+#include "text/ascii.hpp"
 
 namespace footpath::ingest {
 
@@ -37,21 +38,24 @@ struct Harvest {
   enum Origin : std::uint8_t { from_log = 1, untimed = 2 };
 
   // Every string must be within its limit.
-  void add(const FoundEvent& event) {
+  // Inlined where a size is known to be limited, its copies would become slow string instructions.
+  [[gnu::noinline]] FOOTPATH_PER_LINE void add(const FoundEvent& event) {
     const char origin =
         static_cast<char>((event.from_log ? from_log : 0) | (event.timed ? 0 : untimed));
-    strings.append(event.user).push_back('\0');
-    if (!event.session.empty()) strings.append(event.session);
-    strings.push_back('\0');
-    strings.push_back(origin);
-    strings.append(event.item);
-    if (!event.type.empty()) strings.append(event.type);
-    if (!event.text.empty()) strings.append(event.text);
+    const std::size_t start = strings.size();
+    const std::size_t owner_size = event.user.size() + event.session.size() + 3;
+    strings.resize(start + owner_size + event.item.size() + event.type.size() + event.text.size());
+    char* at = &strings[start];
+    at += event.user.copy(at, npos) + 1;
+    at += event.session.copy(at, npos) + 1;
+    *at++ = origin;
+    for (const std::string_view text : {event.item, event.type, event.text})
+      at += text.copy(at, npos);
     const auto size = [](std::size_t bytes) { return static_cast<std::uint16_t>(bytes); };
     if (!event.request.empty())
       requests.emplace_back(entries.size(), store::parse_request(event.request));
-    entries.push_back({event.values, size(event.user.size() + event.session.size() + 3),
-                       size(event.item.size()), size(event.type.size()), size(event.text.size())});
+    entries.push_back({event.values, size(owner_size), size(event.item.size()),
+                       size(event.type.size()), size(event.text.size())});
     tally.keep(event.timed ? event.values.time : 0);
   }
 

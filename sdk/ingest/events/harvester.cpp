@@ -44,7 +44,11 @@ Harvest Harvester::harvest(const Chunk& chunk, std::string_view directive) {
     const std::string_view line = take_record(rest, dialect);
     ++tally.newlines;
     if (offset >= first_new_) {
-      const char* problem = take(line, chunk.kind == Chunk::Kind::records, harvest);
+      PlainRequest request;
+      const bool is_plain = format_.has_line_formats && rest.size() >= plain_line_padding &&
+                            line.size() <= max_line_bytes && read_plain_line(line, row_, request);
+      const char* problem = is_plain ? cleaner_.take(row_, request, harvest)
+                                     : take(line, chunk.kind == Chunk::Kind::records, harvest);
       if (problem != nullptr) tally.reject(tally.newlines, problem);
     } else if (!directive.empty() && line.starts_with(format_.directive)) {
       parser_->parse(line, row_);

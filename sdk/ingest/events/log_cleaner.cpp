@@ -3,6 +3,7 @@
 #include <xxhash.h>
 
 #include <array>
+#include <cstring>
 
 #include "error/limits.hpp"
 #include "ingest/values/numbers.hpp"
@@ -11,10 +12,14 @@
 namespace footpath::ingest {
 namespace {
 
-bool is_logged(std::string_view field) { return !field.empty() && field != "-"; }
+constexpr const char* unreadable_time = "its time cannot be read";
+
+bool is_logged(std::string_view field) {
+  return field.size() > 1 || (field.size() == 1 && field[0] != '-');
+}
 
 // 0 where a request got none; -1 if it is no status.
-int status_of(const Row& row, const LogHabits& habits) {
+FOOTPATH_PER_LINE int status_of(const Row& row, const LogHabits& habits) {
   if (!row.has(Field::status)) return habits.has_statuses() ? 0 : 200;
   const std::string_view text = row[Field::status];
   if (const auto status = parse_status(text)) return *status;
@@ -26,9 +31,9 @@ FOOTPATH_PER_LINE std::optional<int> seconds_later(std::string_view earlier,
                                                    std::string_view time) {
   constexpr std::size_t at = std::string_view("05/Mar/2024:10:00:").size();
   if (time.size() != at + 8 || earlier.size() != at + 8 || time[11] != ':' || time[at - 1] != ':' ||
-      time[at + 2] != ' ' || time.substr(0, at) != earlier.substr(0, at) ||
-      time.substr(at + 2) != earlier.substr(at + 2) || !all_digits(time.substr(at, 2)) ||
-      time[at] > '5') {
+      time[at + 2] != ' ' || std::memcmp(time.data(), earlier.data(), at) != 0 ||
+      std::memcmp(&time[at + 2], &earlier[at + 2], 6) != 0 || !is_digit(time[at]) ||
+      !is_digit(time[at + 1]) || time[at] > '5') {
     return std::nullopt;
   }
   return (time[at] - earlier[at]) * 10 + (time[at + 1] - earlier[at + 1]);
@@ -67,41 +72,89 @@ FOOTPATH_PER_LINE bool is_search_or_social(std::string_view host) {
   return false;
 }
 
+std::optional<std::uint64_t> router_origin_in(std::string_view query) {
+  if (query.find("_rsc") == npos) return std::nullopt;
+  while (!query.empty()) {
+    const urls::Parameter parameter = urls::take_parameter(query);
+    if (parameter.name == "_rsc") return XXH3_64bits(parameter.text.data(), parameter.text.size());
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 // A line's time is nearly always that of the line before, or else in the same minute.
-void LogCleaner::read_time(std::string_view text) {
+bool LogCleaner::read_time(const Row& row) {
+  const std::string_view text = row.time_text(field_);
+  if (const auto later = last_time_ ? seconds_later(last_time_text_, text) : std::nullopt) {
+    time_ = *last_time_ + *later * std::int64_t{1000};
+    return true;
+  }
+  read_new_time(text);
+  time_ = last_time_.value_or(0);
+  return last_time_.has_value();
+}
+
+// What few lines need is not inlined into the functions that all pass through.
+[[gnu::noinline]] void LogCleaner::read_new_time(std::string_view text) {
   if (text == last_time_text_) return;
-  const auto later = last_time_ ? seconds_later(last_time_text_, text) : std::nullopt;
-  last_time_ = later ? *last_time_ + *later * 1000 : times_.read(text);
+  last_time_ = times_.read(text);
   last_time_text_ = text;
 }
 
-const char* LogCleaner::take(const Row& row, Harvest& harvest) {
-  read_time(row.time_text(field_));
-  if (!last_time_) return "its time cannot be read";
+[[gnu::noinline]] FOOTPATH_PER_LINE const char* LogCleaner::take(const Row& row, Harvest& harvest) {
+  if (!read_time(row)) return unreadable_time;
   const int status = status_of(row, habits_);
   if (status < 0) return "its status is not a number of three digits";
-
   escapes_ = habits_.is_percent_escaped() ? Escapes::percent : row.escapes;
   const Request request = request_of(row);
+  const Target target{.is_get = same_letters(request.method, "GET"),
+                      .is_asset = rules_.urls.is_asset(request.url.path)};
+  return take_request(row, target, status, harvest);
+}
+
+FOOTPATH_PER_LINE const char* LogCleaner::take(const Row& row, const PlainRequest& request,
+                                               Harvest& harvest) {
+  if (habits_.is_percent_escaped()) return take(row, harvest);
+  if (!read_time(row)) return unreadable_time;
+  escapes_ = row.escapes;
+  const Target target{.is_get = true, .is_asset = rules_.urls.has_asset_name(request.path)};
+  return take_request(row, target, request.status, harvest);
+}
+
+const char* LogCleaner::take_request(const Row& row, Target target, int status, Harvest& harvest) {
   const bool served = (status >= 200 && status < 300) || status == 304;
-  if (request.method != "GET" && !same_letters(request.method, "GET")) {
+  if (!target.is_get) {
     harvest.tally.skip(Skip::method);
   } else if (!served) {
     harvest.tally.skip(Skip::status);
-    if ((status == 404 || status == 410) && !rules_.urls.is_asset(request.url.path)) {
-      take_page(row, request.url, status, *last_time_, harvest);
-    }
-  } else if (rules_.urls.is_asset(request.url.path)) {
+    if ((status == 404 || status == 410) && !target.is_asset) take_page(row, status, harvest);
+  } else if (target.is_asset) {
     harvest.tally.skip(Skip::asset);
   } else {
-    return take_page(row, request.url, status, *last_time_, harvest);
+    return take_page(row, status, harvest);
   }
   return nullptr;
 }
 
-FOOTPATH_PER_LINE LogCleaner::Request LogCleaner::request_of(const Row& row) {
+// The key must have all that request_of() makes a URL from.
+const LogCleaner::Page& LogCleaner::page_of(const Row& row) {
+  const auto form = static_cast<std::uint16_t>(static_cast<unsigned>(escapes_) << 1U |
+                                               (row.path_is_decoded ? 1U : 0U));
+  const auto fill = [&](Page& page) { read_page(row, page); };
+  if (is_logged(row[Field::request])) return pages_.find(row[Field::request], form, fill);
+  return pages_.find({row[Field::url], row[Field::path], row[Field::query]}, form, fill);
+}
+
+[[gnu::noinline]] void LogCleaner::read_page(const Row& row, Page& page) {
+  const urls::Url url = request_of(row).url;
+  page.host = url.host;
+  page.item = rules_.urls.item(url, item_);
+  page.is_kept = rules_.urls.keeps_item(page.item);
+  page.router_origin = router_origin_in(url.query);
+}
+
+[[gnu::noinline]] FOOTPATH_PER_LINE LogCleaner::Request LogCleaner::request_of(const Row& row) {
   // In a URL, IIS leaves a + as it is.
   const Escapes escapes = escapes_ == Escapes::plus_for_space ? Escapes::none : escapes_;
   std::string_view method = row.has(Field::method) ? row[Field::method] : "GET";
@@ -122,7 +175,8 @@ FOOTPATH_PER_LINE LogCleaner::Request LogCleaner::request_of(const Row& row) {
 }
 
 // In a decoded path, ?, # and % are characters like any other.
-urls::Url LogCleaner::url_of_path(const Row& row, std::string_view path, std::string_view query) {
+[[gnu::noinline]] urls::Url LogCleaner::url_of_path(const Row& row, std::string_view path,
+                                                    std::string_view query) {
   if (path.starts_with('/') && path.find('%') == npos && path.find('?') == npos)
     return {.path = path};
   PathForm form = row.path_is_decoded ? PathForm::decoded : form_of_path(path, query);
@@ -135,8 +189,8 @@ urls::Url LogCleaner::url_of_path(const Row& row, std::string_view path, std::st
   return {.path = path_};
 }
 
-const char* LogCleaner::take_page(const Row& row, const urls::Url& url, int status,
-                                  std::int64_t time, Harvest& harvest) {
+[[gnu::noinline]] FOOTPATH_PER_LINE const char* LogCleaner::take_page(const Row& row, int status,
+                                                                      Harvest& harvest) {
   const bool missing = status >= 400;
   const Agent agent = agent_of(row);
   // Scanners ask for pages that never were, and some sites answer robots with 404.
@@ -144,11 +198,12 @@ const char* LogCleaner::take_page(const Row& row, const urls::Url& url, int stat
     if (!missing) harvest.tally.skip(Skip::robot);
     return nullptr;
   }
+  const Page& page = page_of(row);
   const std::string_view host =
-      url.host.empty() && is_logged(row[Field::host]) ? row[Field::host] : url.host;
+      page.host.empty() && is_logged(row[Field::host]) ? row[Field::host] : page.host;
   Host& site = host.empty() ? no_host_ : host_of(host);
-  std::string_view item = item_of(url, item_);
-  if (!site.is_kept || !rules_.urls.keeps_item(item)) {
+  std::string_view item = page.item;
+  if (!site.is_kept || !page.is_kept) {
     if (!missing) harvest.tally.skip(Skip::filtered);
     return nullptr;
   }
@@ -156,42 +211,19 @@ const char* LogCleaner::take_page(const Row& row, const urls::Url& url, int stat
   if (item.size() > max_id_bytes) return "its URL is longer than 8 KiB";
   if (missing) {
     harvest.missing_names += item;
-    harvest.missing.emplace_back(item.size(), time);
+    harvest.missing.emplace_back(item.size(), time_);
     return nullptr;
   }
   FoundEvent event{.user = visitor_of(row, agent, harvest.tally), .item = item, .from_log = true};
   if (event.user.empty()) return "it names no client";
-  event.values.time = time;
+  event.values.time = time_;
   event.values.bytes = parse_size(row[Field::bytes]);
   event.values.referrer = referrer_mark(row, host);
-  for (std::string_view query = url.query.find("_rsc") == npos ? "" : url.query; !query.empty();) {
-    const urls::Parameter parameter = urls::take_parameter(query);
-    if (parameter.name != "_rsc") continue;
-    router_fetches_.push_back(
-        {harvest.entries.size(), XXH3_64bits(parameter.text.data(), parameter.text.size())});
-    break;
-  }
+  if (page.router_origin) router_fetches_.push_back({harvest.entries.size(), *page.router_origin});
   harvest.add(event);
   count_view(site, item, harvest.hosts);
   if (host.empty() && rules_.urls.limits_hosts()) ++harvest.tally.hostless;
   return nullptr;
-}
-
-// To judge a query's parameters takes longer than the rest of its line, and most queries recur.
-std::string_view LogCleaner::item_of(const urls::Url& url, std::string& buffer) {
-  constexpr std::size_t longest_known = 512;
-  if (url.query.empty() || url.path.size() + url.query.size() > longest_known) {
-    return rules_.urls.item(url, buffer);
-  }
-  const std::uint64_t hash = XXH3_64bits_withSeed(url.query.data(), url.query.size(),
-                                                  XXH3_64bits(url.path.data(), url.path.size()));
-  KnownUrl& known = known_urls_[hash % known_urls_.size()];
-  if (known.query == url.query && known.path == url.path) return buffer = known.item;
-  const std::string_view item = rules_.urls.item(url, buffer);
-  known.path = url.path;
-  known.query = url.query;
-  known.item = item;
-  return item;
 }
 
 LogCleaner::Agent LogCleaner::agent_of(const Row& row) {
@@ -202,14 +234,18 @@ LogCleaner::Agent LogCleaner::agent_of(const Row& row) {
   if (const auto found = agents_.find(key); found != agents_.end()) return found->second;
   constexpr std::size_t max_agents = 1 << 16;
   if (agents_.size() == max_agents) agents_.clear();
+  return agents_[key] = read_agent(logged);
+}
+
+[[gnu::noinline]] LogCleaner::Agent LogCleaner::read_agent(std::string_view logged) {
   std::string agent(unescaped(logged, escapes_, field_));
   // CloudFront's older logs encode it twice.
   if (escapes_ == Escapes::percent && agent.find(' ') == npos)
     agent = std::string(unescaped(agent, escapes_, field_));
-  return agents_[key] = {rules_.agent_digest(agent), rules_.is_robot(agent)};
+  return {rules_.agent_digest(agent), rules_.is_robot(agent)};
 }
 
-LogCleaner::Host& LogCleaner::host_of(std::string_view logged) {
+[[gnu::noinline]] LogCleaner::Host& LogCleaner::host_of(std::string_view logged) {
   const std::uint64_t key = XXH3_64bits(logged.data(), logged.size());
   if (const auto found = hosts_.find(key); found != hosts_.end()) return found.value();
   constexpr std::size_t max_hosts = 4096;
@@ -233,8 +269,7 @@ void LogCleaner::count_view(Host& host, std::string_view item, HostViews& hosts)
   hosts.views.push_back({host.place, XXH3_64bits(item.data(), item.size())});
 }
 
-FOOTPATH_PER_LINE std::string_view LogCleaner::visitor_of(const Row& row, const Agent& agent,
-                                                          Tally& tally) {
+std::string_view LogCleaner::visitor_of(const Row& row, const Agent& agent, Tally& tally) {
   const auto hashed = [&](std::string_view name, std::uint64_t digest) {
     visitor_ = rules_.visitor(name, digest);
     return std::string_view(visitor_.data(), visitor_.size());
@@ -267,9 +302,18 @@ FOOTPATH_PER_LINE std::string_view LogCleaner::visitor_of(const Row& row, const 
 }
 
 std::uint32_t LogCleaner::referrer_mark(const Row& row, std::string_view host) {
-  if (!is_logged(row[Field::referrer])) return 0;
+  const std::string_view referrer = row[Field::referrer];
+  if (!is_logged(referrer)) return 0;
+  const auto form = static_cast<std::uint16_t>(escapes_);
+  const auto fill = [&](std::uint32_t& mark) { mark = mark_of(referrer, host); };
+  return host.empty() ? referrers_.find(referrer, form, fill)
+                      : referrers_.find({referrer, host}, form, fill);
+}
+
+[[gnu::noinline]] std::uint32_t LogCleaner::mark_of(std::string_view referrer,
+                                                    std::string_view host) {
   const Escapes escapes = escapes_ == Escapes::plus_for_space ? Escapes::none : escapes_;
-  const urls::Url from = urls::split_url(unescaped(row[Field::referrer], escapes, field_));
+  const urls::Url from = urls::split_url(unescaped(referrer, escapes, field_));
   const std::string origin = rules_.urls.origin(from.host.empty() ? host : from.host);
   bool is_ours = false;
   if (from.host.empty()) {
@@ -281,7 +325,7 @@ std::uint32_t LogCleaner::referrer_mark(const Row& row, std::string_view host) {
                                                : rules_.urls.are_one_site(from.host, host));
   }
   if (!is_ours) return 0;
-  const std::string_view item = item_of(from, referrer_item_);
+  const std::string_view item = rules_.urls.item(from, item_);
   return origin.empty() ? store::page_mark(item) : store::page_mark(origin + std::string(item));
 }
 

@@ -4,6 +4,7 @@
 #include <tsl/robin_map.h>
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -11,7 +12,9 @@
 
 #include "ingest/events/harvest.hpp"
 #include "ingest/events/log_habits.hpp"
+#include "ingest/events/memo.hpp"
 #include "ingest/events/prefetches.hpp"
+#include "ingest/formats/plain_line.hpp"
 #include "ingest/formats/row.hpp"
 #include "ingest/values/times.hpp"
 #include "urls/site_rules.hpp"
@@ -26,6 +29,7 @@ class LogCleaner {
 
   // Adds the row to the harvest or to its counts. Returns why it is malformed, or null.
   const char* take(const Row& row, Harvest& harvest);
+  const char* take(const Row& row, const PlainRequest& request, Harvest& harvest);
 
   // Those among the views since the last call.
   std::vector<RouterFetch> take_router_fetches() { return std::exchange(router_fetches_, {}); }
@@ -45,35 +49,47 @@ class LogCleaner {
     std::string_view method;
     urls::Url url;
   };
-  struct KnownUrl {
-    std::string path;
-    std::string query;
-    std::string item;
+  struct Page {
+    std::string host;  // if the URL names one
+    std::string item;  // without the origin
+    bool is_kept = true;
+    std::optional<std::uint64_t> router_origin;  // as in RouterFetch
+  };
+  // What a request asks for, whoever makes it.
+  struct Target {
+    bool is_get = false;
+    bool is_asset = false;
   };
 
-  void read_time(std::string_view text);
+  bool read_time(const Row& row);
+  void read_new_time(std::string_view text);
+  const char* take_request(const Row& row, Target target, int status, Harvest& harvest);
+  const Page& page_of(const Row& row);
+  void read_page(const Row& row, Page& page);
   Request request_of(const Row& row);
   urls::Url url_of_path(const Row& row, std::string_view path, std::string_view query);
-  const char* take_page(const Row& row, const urls::Url& url, int status, std::int64_t time,
-                        Harvest& harvest);
-  std::string_view item_of(const urls::Url& url, std::string& buffer);
+  const char* take_page(const Row& row, int status, Harvest& harvest);
   Agent agent_of(const Row& row);
+  Agent read_agent(std::string_view logged);
   Host& host_of(std::string_view logged);
   static void count_view(Host& host, std::string_view item, HostViews& hosts);
   std::string_view visitor_of(const Row& row, const Agent& agent, Tally& tally);
   std::uint32_t referrer_mark(const Row& row, std::string_view host);
+  std::uint32_t mark_of(std::string_view referrer, std::string_view host);
 
   const urls::SiteRules& rules_;
   const TimeReader& times_;
   const LogHabits& habits_;
   Escapes escapes_ = Escapes::none;              // of the line at hand
+  std::int64_t time_ = 0;                        // likewise
   tsl::robin_map<std::uint64_t, Agent> agents_;  // by a hash of the text as it is logged
   tsl::robin_map<std::uint64_t, Host> hosts_;    // likewise
   Host no_host_;
-  std::vector<KnownUrl> known_urls_{4096};  // each at the place that its hash gives
+  Memo<Page> pages_;
+  Memo<std::uint32_t> referrers_;
   urls::VisitorId visitor_{};
   std::vector<RouterFetch> router_fetches_;
-  std::string last_time_text_;
+  std::string last_time_text_;  // the last that was read in full
   std::optional<std::int64_t> last_time_;
   // Room for what had to be rewritten.
   std::string url_;
@@ -81,7 +97,6 @@ class LogCleaner {
   std::string query_;
   std::string id_;
   std::string item_;
-  std::string referrer_item_;
   std::string field_;
 };
 

@@ -1,38 +1,22 @@
-// Gathers events by user, and hands them to the store in batches of bounded size.
+// Takes the harvests of an import in order, and hands them to the store in batches.
 #pragma once
 
-#include <tsl/robin_map.h>
-
 #include <cstdint>
-#include <memory_resource>
-#include <string_view>
+#include <optional>
 #include <vector>
 
+#include "ingest/events/batcher.hpp"
 #include "ingest/events/findings.hpp"
 #include "ingest/events/harvest.hpp"
+#include "store/events.hpp"
 #include "store/import_writer.hpp"
 
 namespace footpath::ingest {
 
-// Numbers names from 0 as they first appear.
-class NameTable {
- public:
-  std::uint32_t number(std::string_view name);
-  [[nodiscard]] const std::vector<std::string_view>& names() const { return names_; }
-  [[nodiscard]] std::size_t bytes() const { return bytes_; }
-  void clear();
-
- private:
-  struct Hash {
-    std::size_t operator()(std::string_view name) const;
-  };
-
-  std::pmr::monotonic_buffer_resource copies_;
-  tsl::robin_map<std::string_view, std::uint32_t, Hash, std::equal_to<>,
-                 std::allocator<std::pair<std::string_view, std::uint32_t>>, true>
-      numbers_;
-  std::vector<std::string_view> names_;
-  std::size_t bytes_ = 0;
+// Part of a batch, on its way into the store. Its memory can serve another part.
+struct Portion {
+  std::vector<store::Block> blocks;  // the last of them may be left from earlier
+  std::vector<store::PackedBlock> rows;
 };
 
 class Stager {
@@ -41,8 +25,17 @@ class Stager {
 
   // Returns its number, as ImportWriter::begin_source() does.
   std::int64_t begin_source(std::int64_t order, std::int64_t continues);
-  void add(const Harvest& harvest);
-  // Moves the events that were not stored out of the report's count of those kept.
+
+  // Events pass through these steps in order. Each step takes one thread at a time. They may run
+  // side by side, but for admit(), which may run only beside gathering.
+  std::optional<Batch> gather(const Harvest& harvest);
+  Batch gather_rest() { return batcher_.take(); }
+  void admit(Batch batch);
+  // Packs the next part of the admitted batch, and returns whether more is left.
+  bool pack(Portion& portion);
+  void insert(const Portion& portion) { writer_.insert(portion.rows); }
+
+  // Stages the rest. Moves the events that were not stored out of the report's count of those kept.
   void end_source(FileReport& report);
 
   [[nodiscard]] const std::vector<store::CarriedRequest>& requests() const { return requests_; }
@@ -53,28 +46,32 @@ class Stager {
   [[nodiscard]] const HostCensus& hosts() const { return hosts_; }
 
  private:
-  void flush();
-  std::vector<store::ItemId> stored_item_ids();
-  std::vector<store::Block> make_blocks();
-  void flush_missing();
+  // A batch, with what the store calls its items, types and events without times.
+  struct Admitted {
+    void give_ids(store::Event& event) const;
+    void take_block(store::Block& block);
 
+    Batch batch;
+    std::vector<store::ItemId> items;
+    std::vector<store::TypeId> types;
+    std::int64_t earlier_stamps = 0;
+    // How much of it has been taken.
+    std::size_t owners = 0;
+    std::size_t name_bytes = 0;
+    std::size_t events = 0;
+  };
+
+  Findings findings_;  // gathering fills its sample, and the later steps its counts
+  // For gathering.
+  Batcher batcher_;
+  HostCensus hosts_;
+  // For the later steps.
   store::ImportWriter& writer_;
   std::int64_t source_order_ = 0;
-  // Until they are flushed, events hold 1 + the numbers in these tables, or 0 for none.
-  NameTable owners_;
-  NameTable items_;
-  NameTable types_;
-  NameTable texts_;
-  std::vector<store::Event> events_;
-  std::vector<std::uint32_t> event_owners_;
-  std::vector<std::pair<std::size_t, std::int64_t>> event_requests_;  // by place in events_
+  Admitted admitted_;
   std::vector<store::CarriedRequest> requests_;
-  NameTable missing_;
-  std::vector<std::int64_t> missing_times_;
   store::Sightings sightings_;
   store::Omitted omitted_;
-  Findings findings_;
-  HostCensus hosts_;
 };
 
 }  // namespace footpath::ingest

@@ -54,6 +54,8 @@ bool could_be_referrer(std::string_view field) {
   return field.starts_with('/') || take_until(field, ' ').find("://") != npos;
 }
 
+}  // namespace
+
 bool read_trailing_fields(std::string_view rest, Row& row) {
   constexpr std::array<Field, 3> leading{Field::referrer, Field::agent, Field::forwarded_for};
   std::size_t quoted = 0;
@@ -77,8 +79,6 @@ bool read_trailing_fields(std::string_view rest, Row& row) {
   }
   return true;
 }
-
-}  // namespace
 
 FOOTPATH_PER_LINE Parsed parse_common(std::string_view line, Row& row) {
   std::size_t quote = line.find('"');

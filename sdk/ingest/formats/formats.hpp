@@ -24,6 +24,7 @@ struct Format {
   std::size_t body = 0;        // a title and a header come before this
   std::string_view directive;  // a line that begins with this says how to read those that follow
   const char* why_malformed = "it does not have the file's format";
+  bool has_line_formats = false;  // its lines may be in any of those that are listed
 };
 
 // The beginning of a file, and what to look for in it.
@@ -38,6 +39,9 @@ void add_candidates(std::vector<Format>& formats, const FileStart& start);
 
 // By the first of the listed line formats that reads the line.
 Parsed parse_log_line(std::string_view line, Row& row);
+
+// Adds to the row what follows the size in a Common log's line. False if a quote never closes.
+bool read_trailing_fields(std::string_view rest, Row& row);
 
 // Adds the ways to read a log's lines with `make_inner`: bare, in the wrappers of syslog, Docker or
 // Kubernetes, or in a column of a table. Without it, each is in JSON or in a listed line format.

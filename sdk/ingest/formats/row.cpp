@@ -6,7 +6,7 @@ namespace footpath::ingest {
 namespace {
 
 // Apache's and nginx's escapes, with those that nginx adds under escape=json.
-void append_without_backslashes(std::string& out, std::string_view text) {
+[[gnu::noinline]] void append_without_backslashes(std::string& out, std::string_view text) {
   constexpr std::string_view letters = "\"\\/bfnrtv";
   constexpr std::string_view meanings = "\"\\/\b\f\n\r\t\v";
   for (std::size_t at = 0; at < text.size(); ++at) {
@@ -33,9 +33,8 @@ bool lacks_date(std::string_view time) {
 
 }  // namespace
 
-FOOTPATH_PER_LINE std::string_view Row::time_text(std::string& buffer) const {
-  const std::string_view time = trimmed((*this)[Field::time]);
-  if (!has(Field::date)) return time;
+[[gnu::noinline]] std::string_view Row::with_date(std::string_view time,
+                                                  std::string& buffer) const {
   std::string_view date = trimmed((*this)[Field::date]);
   if (time.empty()) return date;
   if (!lacks_date(time)) return time;

@@ -9,6 +9,8 @@
 #include <utility>
 #include <vector>
 
+#include "text/ascii.hpp"
+
 namespace footpath::ingest {
 
 enum class Field : std::uint8_t {
@@ -100,7 +102,10 @@ class Row {
   }
 
   // The time, joined in `buffer` to the date if that has a column of its own.
-  std::string_view time_text(std::string& buffer) const;
+  std::string_view time_text(std::string& buffer) const {
+    const std::string_view time = trimmed((*this)[Field::time]);
+    return has(Field::date) ? with_date(time, buffer) : time;
+  }
 
   std::vector<std::string_view> list;
   // The fields of each object in a list that names items. Field::none ends an object.
@@ -114,6 +119,7 @@ class Row {
   std::function<void(std::string_view name, std::string_view value, Field field)> on_value;
 
  private:
+  std::string_view with_date(std::string_view time, std::string& buffer) const;
   static std::uint64_t bit(Field field) { return 1ULL << static_cast<unsigned>(field); }
 
   std::array<std::string_view, static_cast<std::size_t>(Field::none) + 1> values_;

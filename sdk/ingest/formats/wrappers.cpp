@@ -165,7 +165,10 @@ void add_wrapped_lines(std::vector<Format>& formats, const FileStart& start,
   const auto make_lines = [names = start.vocabulary, make_inner] {
     return std::make_unique<WrappedLogParser>(names, make_inner);
   };
-  formats.push_back({.name = name, .vocabulary = start.vocabulary, .make_parser = make_lines});
+  formats.push_back({.name = name,
+                     .vocabulary = start.vocabulary,
+                     .make_parser = make_lines,
+                     .has_line_formats = !make_inner});
   const auto table = find_table_of_lines(start.text, *start.vocabulary);
   if (!table) return;
   const auto make_column = [table, make_lines] {

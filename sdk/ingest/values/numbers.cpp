@@ -74,7 +74,7 @@ DecimalMark decimal_mark_of(std::string_view text) {
   return (text[last] == '.') != repeated ? DecimalMark::point : DecimalMark::comma;
 }
 
-std::optional<double> parse_number(std::string_view text, DecimalMark usual) {
+[[gnu::noinline]] std::optional<double> parse_number(std::string_view text, DecimalMark usual) {
   if (text.starts_with('+')) text.remove_prefix(1);
   if (usual == DecimalMark::unknown || usual == DecimalMark::point) {
     if (const auto plain = plain_number(text)) return plain;
@@ -115,13 +115,7 @@ std::optional<double> parse_amount(std::string_view text, DecimalMark usual) {
   return parse_number(std::string("-").append(text.substr(is_bracketed ? 1 : 0)), usual);
 }
 
-FOOTPATH_PER_LINE std::optional<int> parse_status(std::string_view text) {
-  if (text.size() == 5 && text.ends_with(".0")) text.remove_suffix(2);
-  if (text.size() != 3 || !all_digits(text)) return std::nullopt;
-  return (text[0] - '0') * 100 + (text[1] - '0') * 10 + (text[2] - '0');
-}
-
-std::uint32_t parse_size(std::string_view text) {
+FOOTPATH_PER_LINE std::uint32_t parse_size(std::string_view text) {
   std::uint32_t size = 0;
   if (text.size() <= 9 && all_digits(text)) {
     for (const char c : text) size = size * 10 + static_cast<std::uint32_t>(c - '0');

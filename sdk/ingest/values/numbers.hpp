@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "text/ascii.hpp"
+
 namespace footpath::ingest {
 
 enum class DecimalMark : char { unknown, none, point = '.', comma = ',' };
@@ -29,7 +31,11 @@ struct Price {
 Price split_currency(std::string_view text);
 
 // Three digits, which a data frame may have followed with ".0".
-std::optional<int> parse_status(std::string_view text);
+constexpr std::optional<int> parse_status(std::string_view text) {
+  if (text.size() == 5 && text.ends_with(".0")) text.remove_suffix(2);
+  if (text.size() != 3 || !all_digits(text)) return std::nullopt;
+  return (text[0] - '0') * 100 + (text[1] - '0') * 10 + (text[2] - '0');
+}
 
 // 0 if it is unknown, and the largest value if it is too large.
 std::uint32_t parse_size(std::string_view text);
