@@ -3,8 +3,9 @@
 
 The logs are NASA's, repeated with shifted dates and hosts. The Combined one gets generated
 referrers and user agents. DuckDB splits on spaces, applies the same filters, and writes a table to
-its own file; its time leaves out starting Python. Each tool's best run counts. A second table
-has the hard shapes, at a hundredth and a tenth as many lines. Ten million lines need 3 GB of disk.
+its own file, in any order; its time leaves out starting Python. The two take turns, and each one's
+best time counts. A second table has the hard shapes, at a hundredth and a tenth as many lines. Ten
+million lines need 3 GB of disk.
 
     FOOTPATH_DATA=... bench/import_speed.py --build build [--lines N]
 """
@@ -23,7 +24,7 @@ import time
 import zlib
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import partial
 from pathlib import Path
@@ -145,17 +146,19 @@ def run_duckdb(log: Path, combined: bool, folder: Path) -> Run:
           {f"AND NOT ({robots})" if combined else ""}"""
     start, cpu = time.perf_counter(), time.process_time()
     with duckdb.connect(str(folder / "site.duckdb")) as connection:
-        connection.execute("SET enable_progress_bar = false")
+        connection.execute("SET enable_progress_bar = false; SET preserve_insertion_order = false")
         ((views,),) = connection.execute(query, [str(log)]).fetchall()
     return Run(time.perf_counter() - start, time.process_time() - cpu, views)
 
 
-def best_run(tool: Callable[[Path], Run], repeats: int, worker: ProcessPoolExecutor | None) -> Run:
-    runs = []
-    for _ in range(repeats):
-        with tempfile.TemporaryDirectory() as name:
-            runs.append(worker.submit(tool, Path(name)).result() if worker else tool(Path(name)))
-    return min(runs, key=lambda run: run.seconds)
+def in_new_folder(tool: Callable[[Path], Run]) -> Run:
+    with tempfile.TemporaryDirectory() as folder:
+        return tool(Path(folder))
+
+
+def best_of(runs: list[Run]) -> Run:
+    fastest = min(runs, key=lambda run: run.seconds)
+    return replace(fastest, cpu_seconds=min(run.cpu_seconds for run in runs))
 
 
 def print_rows(layout: str, runs: dict[str, Run]) -> None:
@@ -166,8 +169,8 @@ def print_rows(layout: str, runs: dict[str, Run]) -> None:
             tool,
             f"{run.seconds:.2f}",
             f"{run.cpu_seconds:.2f}",
-            f"{run.seconds / ours.seconds:.1f}",
-            f"{run.cpu_seconds / ours.cpu_seconds:.1f}",
+            f"{run.seconds / ours.seconds:.2f}",
+            f"{run.cpu_seconds / ours.cpu_seconds:.2f}",
             f"{run.views:,}" if run.views else "",
             f"{run.peak_mb:.0f}" if run.peak_mb else "",
         ]
@@ -190,7 +193,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--build", type=Path, default=Path("build"))
     parser.add_argument("--lines", type=int, default=10_000_000)
-    parser.add_argument("--repeats", type=int, default=3, help="GoAccess runs once")
+    parser.add_argument("--repeats", type=int, default=5, help="GoAccess runs once")
     parser.add_argument("--without-goaccess", action="store_true")
     options = parser.parse_args()
     if "FOOTPATH_DATA" not in os.environ:
@@ -205,12 +208,14 @@ def main() -> None:
                 log = Path(folder, "access.log")
                 worker.submit(write_log, log, options.lines, combined).result()
                 footpath = partial(run_footpath, options.build / "bin/footpath", log)
-                runs = {
-                    "Footpath": best_run(footpath, options.repeats, None),
-                    "DuckDB": best_run(partial(run_duckdb, log, combined), options.repeats, worker),
-                }
+                duckdb = partial(run_duckdb, log, combined)
+                ours, theirs = [], []
+                for _ in range(options.repeats):
+                    ours.append(in_new_folder(footpath))
+                    theirs.append(worker.submit(in_new_folder, duckdb).result())
+                runs = {"Footpath": best_of(ours), "DuckDB": best_of(theirs)}
                 if not options.without_goaccess:
-                    runs["GoAccess"] = best_run(partial(run_goaccess, log, combined), 1, None)
+                    runs["GoAccess"] = in_new_folder(partial(run_goaccess, log, combined))
                 print_rows(layout, runs)
     print_shapes(options)
 

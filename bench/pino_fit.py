@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
-"""Times fitting `pino` on 3,000 pages against SciPy's Floyd-Warshall on the same graph.
+"""Times fitting `pino` on 3,000 pages against SciPy's Dijkstra on the same graph.
 
 The sessions are generated: walks along a site's links, with jumps to popular pages. Footpath's CPU
 time is that of the whole `train` command, which also reads the sessions, counts them and stores the
-model. SciPy is given the finished graph. Footpath's distances are checked against SciPy's.
+model. SciPy is given the finished graph and, where the nearest pages are enough, the least
+distance that fills every cluster. Footpath's distances are checked against SciPy's.
 
     bench/pino_fit.py --build build
 """
@@ -22,12 +23,15 @@ import time
 from collections import Counter
 from pathlib import Path
 
+import numpy as np
 from scipy.sparse import csr_array
-from scipy.sparse.csgraph import floyd_warshall
+from scipy.sparse.csgraph import dijkstra
 
 PAGES = 3000
 SESSIONS = 50_000
 MAX_DIST = 20
+CLUSTER_SIZE = 60  # pino's default
+ROUNDS = 3
 
 
 def generate_sessions() -> list[list[int]]:
@@ -59,6 +63,12 @@ def children_seconds() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
+def search_seconds(graph: csr_array, limit: float) -> float:
+    start = time.process_time()
+    dijkstra(graph, limit=limit)
+    return time.process_time() - start
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, required=True)
@@ -66,12 +76,11 @@ def main() -> None:
 
     sessions = generate_sessions()
     graph = graph_of(sessions)
-    start = time.process_time()
-    distances = floyd_warshall(graph)
-    peer = time.process_time() - start
-    print(f"| {PAGES:,} pages, {graph.nnz:,} edges | CPU time | Times faster |")
-    print("| --- | --- | --- |")
-    print(f"| SciPy's `floyd_warshall` | {peer:.1f} s | |")
+    distances = dijkstra(graph)
+    clusters = np.sort(distances)[:, : CLUSTER_SIZE + 1]
+    limits = {"mean": math.inf, "total": clusters[np.isfinite(clusters)].max()}
+    print(f"| {PAGES:,} pages, {graph.nnz:,} edges | `pino`, CPU s | SciPy, CPU s |", end="")
+    print(" SciPy over `pino` |\n" + "| --- " * 4 + "|")
 
     with tempfile.TemporaryDirectory() as folder:
         database, events = Path(folder, "site.db"), Path(folder, "events.csv")
@@ -87,9 +96,10 @@ def main() -> None:
         rows = (f"{number},{page}\n" for number, pages in enumerate(sessions) for page in pages)
         events.write_text("session,item\n" + "".join(rows))
         footpath("import", events)
-        for rank in ("mean", "total"):
-            seconds = min(fit(rank) for _ in range(3))
-            print(f"| `pino`, `rank={rank}` | {seconds:.2f} s | {peer / seconds:.0f} |")
+        for rank, limit in limits.items():
+            rounds = [(fit(rank), search_seconds(graph, limit)) for _ in range(ROUNDS)]
+            own, peer = map(min, zip(*rounds, strict=True))
+            print(f"| `rank={rank}` | {own:.2f} | {peer:.2f} | {peer / own:.1f} |")
 
         for page in range(0, PAGES, 150):
             hits = json.loads(footpath("recommend", "--session", page, "-k", 20))["items"]

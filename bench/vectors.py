@@ -1,8 +1,10 @@
 #!/usr/bin/env python3
-"""Measures the search of vectors, beside Faiss's flat index on one thread.
+"""Measures the search of vectors, beside Faiss on one thread.
 
 Each query asks for the ten items most like one, and goes through the JSON call. Faiss is asked
-one query at a time, as a site would ask. Times are the processor's, and the median of the rounds.
+one query at a time, as a site would ask: its exact search, and the fastest of its indexes that
+finds as many of the true ten as Footpath does. Times are the processor's, and the median of the
+rounds.
 
     bench/vectors.py --build build [--items N] [--kind NAME]...
 """
@@ -12,9 +14,12 @@ from __future__ import annotations
 import argparse
 import ctypes
 import json
+import math
 import statistics
 import tempfile
 import time
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +33,7 @@ ROUNDS = 10
 CALLS = 30
 BATCH = 10_000
 ONE_IN = 4  # the items that the filter allows
+SEARCH_WIDTHS = [2**power for power in range(9)]
 
 
 def gaussian(draw: np.random.Generator, count: int) -> Any:
@@ -65,29 +71,58 @@ def store(engine: Engine, vectors: Any) -> None:
         engine.call("put_items", engine.handle, array, ctypes.c_size_t(len(items)))
 
 
+def tuned_indexes(vectors: Any, suffices: Callable[[Any], bool]) -> Iterator[tuple[str, Any]]:
+    """Each with the narrowest search that suffices, if one does."""
+    lists = math.isqrt(len(vectors))
+    for name, width in (
+        (f"IVF{lists},Flat", "nprobe"),
+        (f"PQ{SIZE // 2}x4fs,RFlat", "k_factor_rf"),
+    ):
+        index = faiss.index_factory(SIZE, name, faiss.METRIC_INNER_PRODUCT)
+        index.train(vectors[: 40 * lists])
+        index.add(vectors)
+        for value in SEARCH_WIDTHS:
+            faiss.ParameterSpace().set_index_parameter(index, width, value)
+            if suffices(index):
+                yield f"`{name}`", index
+                break
+
+
 def compare(engine: Engine, vectors: Any, step: int, keys: dict[str, Any]) -> list[str]:
     """Faiss gets an index of just every `step`-th item, which is its fastest way to filter."""
-    index = faiss.IndexFlatIP(SIZE)
-    index.add(vectors[::step])
-    ours: dict[int, bytes] = {}
-    theirs: dict[int, Any] = {}
 
-    def ask(item: int) -> None:
-        ours[item] = engine.ask(json.dumps({"similar_to": str(item), "k": TOP, **keys}).encode())
+    def ask(item: int) -> bytes:
+        return engine.ask(json.dumps({"similar_to": str(item), "k": TOP, **keys}).encode())
 
-    def ask_faiss(item: int) -> None:
-        theirs[item] = index.search(vectors[item : item + 1], TOP + 1)[1][0]
+    def ask_faiss(index: Any, item: int) -> Any:
+        return index.search(vectors[item : item + 1], TOP + 1)[1][0]
 
-    ask(0)
+    def faiss_hits(index: Any, item: int) -> list[int]:
+        return [other for other in (ask_faiss(index, item) * step).tolist() if other != item][:TOP]
+
+    def own_hits(item: int) -> list[int]:
+        return [int(hit["item"]) for hit in json.loads(ask(item))["items"]]
+
+    def recall(hits: Callable[[int], list[int]]) -> float:
+        shared = sum(len(best.intersection(hits(item))) for item, best in truth.items())
+        return shared / (TOP * len(truth))
+
     rounds = np.random.default_rng(2).choice(len(vectors), (ROUNDS, CALLS), replace=False).tolist()
-    times = [(microseconds(ask, items), microseconds(ask_faiss, items)) for items in rounds]
-    own, peer = map(statistics.median, zip(*times, strict=True))
-    shared = 0
-    for item, places in theirs.items():
-        best = [other for other in places * step if other != item][:TOP]
-        shared += sum(int(hit["item"]) in best for hit in json.loads(ours[item])["items"])
-    recall = shared / (TOP * len(theirs))
-    return [f"{own / 1000:.2f}", f"{peer / 1000:.2f}", f"{peer / own:.1f}", f"{recall:.1%}"]
+    flat = faiss.IndexFlatIP(SIZE)
+    flat.add(vectors[::step])
+    truth = {item: set(faiss_hits(flat, item)) for items in rounds for item in items}
+    found = recall(own_hits)
+    tuned = tuned_indexes(
+        vectors[::step], lambda index: recall(partial(faiss_hits, index)) >= found
+    )
+    indexes = {"`Flat`": flat, **dict(tuned)}
+    askers: list[Callable[[int], object]] = [ask]
+    askers += [partial(ask_faiss, index) for index in indexes.values()]
+    times = [[microseconds(asker, items) / 1000 for asker in askers] for items in rounds]
+    own, *peers = map(statistics.median, zip(*times, strict=True))
+    fastest, name = min(zip(peers, indexes, strict=True))
+    milliseconds = (f"{value:.2f}" for value in (own, peers[0], fastest))
+    return [f"{found:.1%}", *milliseconds, name, f"{fastest / own:.2f}"]
 
 
 def main() -> None:
@@ -97,8 +132,18 @@ def main() -> None:
     parser.add_argument("--kind", action="append", choices=KINDS)
     options = parser.parse_args()
     faiss.omp_set_num_threads(1)
-    print(f"| {options.items:,} vectors | Allowed | Footpath, ms | Faiss, ms |", end="")
-    print(" Faiss over Footpath | Of Faiss's top ten | Fit, CPU s |\n" + "| --- " * 7 + "|")
+    header = [
+        f"{options.items:,} vectors",
+        "Allowed",
+        "Of the true ten",
+        "Footpath, ms",
+        "Faiss exact, ms",
+        "Faiss at its fastest, ms",
+        "Its index",
+        "Fastest over Footpath",
+        "Fit, CPU s",
+    ]
+    print("| " + " | ".join(header) + " |\n" + "| --- " * len(header) + "|")
     for kind in options.kind or KINDS:
         vectors = KINDS[kind](np.random.default_rng(1), options.items)
         faiss.normalize_L2(vectors)
