@@ -26,3 +26,13 @@ footpath_error* footpath_check_plugin(const char* path, const char* options,
                                              options_for("check_plugin", options), listener));
   });
 }
+
+footpath_error* footpath_check_plugin_entry(const fp_plugin* plugin, const char* options,
+                                            footpath_progress progress, void* context,
+                                            char** report) {
+  return guarded(report, [&] {
+    Progress listener = progress_for(progress, context);
+    return to_text(conformance::check_plugin(required(plugin, "plugin"),
+                                             options_for("check_plugin", options), listener));
+  });
+}

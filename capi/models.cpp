@@ -63,3 +63,7 @@ footpath_error* footpath_plugins(const char* options, char** json) {
         host::Plugins(options_for("plugins", options).list("plugin_paths")));
   });
 }
+
+footpath_error* footpath_register_plugin(footpath_engine* engine, const fp_plugin* plugin) {
+  return guarded([&] { required(engine, "engine").register_plugin(required(plugin, "plugin")); });
+}

@@ -16,6 +16,8 @@ SOURCES = {
 COMMENTS = re.compile(r'/\*.*?\*/|//[^\n]*|""".*?"""|# [^\n]*', re.DOTALL)
 # Drivers reach these through other calls.
 WITHOUT_A_STEP = re.compile(r"footpath_(error_|answer_|free$)")
+# These take tables of C functions, which only Python's binding makes. They have tests of their own.
+FOR_PLUGINS = {"footpath_register_plugin", "footpath_check_plugin_entry"}
 
 
 def code_in(files: list[Path]) -> str:
@@ -27,11 +29,14 @@ def gaps(header: str) -> Iterator[str]:
     assert "footpath_open" in functions
     for binding, patterns in SOURCES.items():
         code = code_in([file for glob in patterns for file in (BINDINGS / binding).glob(glob)])
-        for function in sorted(functions - set(re.findall(r"footpath_\w+", code))):
+        wanted = functions if binding == "python" else functions - FOR_PLUGINS
+        for function in sorted(wanted - set(re.findall(r"footpath_\w+", code))):
             yield f"bindings/{binding} lacks {function}"
 
     steps = json.loads((BINDINGS / "scenario/scenario.json").read_text(encoding="utf-8"))["steps"]
-    for function in sorted(functions - {f"footpath_{step['call']}" for step in steps}):
+    for function in sorted(
+        functions - FOR_PLUGINS - {f"footpath_{step['call']}" for step in steps}
+    ):
         if not WITHOUT_A_STEP.match(function):
             yield f"the scenario never calls {function}"
 

@@ -327,6 +327,28 @@ FOOTPATH_API footpath_error* footpath_check_plugin(const char* path, const char*
                                                    footpath_progress progress, void* context,
                                                    char** report);
 
+struct fp_plugin; /* see footpath/plugin.h */
+
+/* Gives this engine a plugin from the application's own code. It then serves like one from a file,
+ * but no other engine has it, and nothing of it is stored but its name and its models' bytes.
+ *
+ * The plugin stays the caller's. Unless this fails, it and all that it points to must stay valid
+ * until footpath_close() returns, by when its models are unloaded. Its functions get this very
+ * pointer as `host->plugin`, so it can be the first field of a struct that holds their context.
+ * They run on many threads at once, as plugin.h says, and must not call this engine.
+ *
+ * It replaces a plugin that was registered under the same name, though calls that are running may
+ * still use that one. The name of a plugin from a file is refused. Each model is loaded again at
+ * its next use. */
+FOOTPATH_API footpath_error* footpath_register_plugin(footpath_engine* engine,
+                                                      const struct fp_plugin* plugin);
+
+/* As footpath_check_plugin(), for a plugin that could be registered. */
+FOOTPATH_API footpath_error* footpath_check_plugin_entry(const struct fp_plugin* plugin,
+                                                         const char* options,
+                                                         footpath_progress progress, void* context,
+                                                         char** report);
+
 /* ---- Recommending -------------------------------------------------------------------------- */
 
 /* A list is absent if `values` is NULL. An empty one is the same, except as `categories` or

@@ -1,5 +1,6 @@
 #include "conformance/suite.hpp"
 
+#include <functional>
 #include <nlohmann/json.hpp>
 #include <optional>
 
@@ -31,16 +32,16 @@ Json run_check(const Check& check, Subject& subject) {
   return result;
 }
 
-}  // namespace
-
-Json check_plugin(const std::string& file, const Settings& options, Progress& progress) {
+// The report names a plugin that does not load by its `source`.
+Json run_suite(const std::string& source, const std::function<host::Plugin()>& load,
+               const Settings& options, Progress& progress) {
   progress.step(loading_stage, 0, 0);
   std::optional<host::Plugin> plugin;
   try {
-    plugin = host::load_plugin(file);
+    plugin = load();
   } catch (const Error& error) {
     if (error.code() == Code::not_found) throw;
-    return {{"plugin", file},
+    return {{"plugin", source},
             {"passed", false},
             {"checks", Json::array({finding(loading_stage, false, error.what())})}};
   }
@@ -58,6 +59,16 @@ Json check_plugin(const std::string& file, const Settings& options, Progress& pr
     }
   }
   return {{"plugin", plugin->name()}, {"passed", passed}, {"checks", results}};
+}
+
+}  // namespace
+
+Json check_plugin(const std::string& file, const Settings& options, Progress& progress) {
+  return run_suite(file, [&] { return host::load_plugin(file); }, options, progress);
+}
+
+Json check_plugin(const fp_plugin& entry, const Settings& options, Progress& progress) {
+  return run_suite("", [&] { return host::plugin_from(entry); }, options, progress);
 }
 
 }  // namespace footpath::conformance

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "error/progress.hpp"
+#include "footpath/plugin.h"
 #include "settings/settings.hpp"
 
 namespace footpath::conformance {
@@ -12,5 +13,6 @@ namespace footpath::conformance {
 // so a parent process can tell where a plugin crashed. Throws if the file is missing or a setting
 // is wrong; any fault of the plugin's is a finding in the report.
 Json check_plugin(const std::string& file, const Settings& options, Progress& progress);
+Json check_plugin(const fp_plugin& entry, const Settings& options, Progress& progress);
 
 }  // namespace footpath::conformance

@@ -50,4 +50,10 @@ Engine::Engine(const std::string& path, const Settings& options)
   for (const auto& failure : plugins.failures()) warnings.add(failure.message);
 }
 
+// Any loaded model may be a blend that lacks the plugin, or has the one that it replaces.
+void Engine::register_plugin(const fp_plugin& entry) {
+  plugins.add(entry);
+  serving.unload_models();
+}
+
 }  // namespace footpath::engine

@@ -31,6 +31,9 @@ struct Engine {
   // `options` are those of "open".
   Engine(const std::string& path, const Settings& options);
 
+  // The entry must outlive the engine.
+  void register_plugin(const fp_plugin& entry);
+
   Warnings warnings;
   store::Store store;
   host::Plugins plugins;

@@ -77,7 +77,7 @@ struct Host::Services {
   }
 
   static const fp_plugin* installed(const fp_host* host, std::uint32_t index) {
-    const auto& all = of(host).environment_.plugins.all();
+    const auto& all = of(host).installed_;
     return index < all.size() ? all[index].entry : nullptr;
   }
 
@@ -128,6 +128,7 @@ Host::Host(const Environment& environment, const Plugin& plugin, const Settings&
            Parts parts, int depth)
     : environment_(environment),
       plugin_(plugin),
+      installed_(environment.plugins.all()),
       has_defaults_(settings.values() == plugin.defaults.values()),
       parts_(std::move(parts)),
       depth_(depth),

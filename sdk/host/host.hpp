@@ -51,6 +51,7 @@ class Host {
 
   const Environment& environment_;
   const Plugin& plugin_;
+  const std::vector<Plugin>& installed_;  // a registration must not shift a list that is being read
   std::map<std::string, Value, std::less<>> values_;
   bool has_defaults_;
   Parts parts_;

@@ -67,29 +67,60 @@ void check_entry(const fp_plugin* entry) {
   for (const fp_offer* offer = entry->offers; offer->id != nullptr; ++offer) check_offer(*offer);
 }
 
+Plugin checked_plugin(const fp_plugin* entry, std::string file) {
+  check_entry(entry);
+  return {entry, std::move(file),
+          Settings(entry->settings == nullptr ? "[]" : entry->settings,
+                   fmt::format("{} setting", entry->name))};
+}
+
+// A wrong declaration of settings is the plugin's fault, and not its user's.
+[[noreturn]] void refuse_plugin(const Error& cause, std::string_view attempt) {
+  throw Error(cause.code() == Code::invalid_argument ? Code::plugin : cause.code(),
+              fmt::format("{}: {}", attempt, cause.what()));
+}
+
 }  // namespace
 
 Plugin load_plugin(const std::filesystem::path& file) {
   try {
     const auto entry_of = reinterpret_cast<decltype(&footpath_plugin_entry)>(
         load_symbol(file, "footpath_plugin_entry"));
-    const fp_plugin* entry = entry_of();
-    check_entry(entry);
-    return {entry, file.string(),
-            Settings(entry->settings == nullptr ? "[]" : entry->settings,
-                     fmt::format("{} setting", entry->name))};
+    return checked_plugin(entry_of(), file.string());
   } catch (const Error& error) {
-    throw Error(error.code() == Code::invalid_argument ? Code::plugin : error.code(),
-                fmt::format("cannot load the plugin {}: {}", file.string(), error.what()));
+    refuse_plugin(error, "cannot load the plugin " + file.string());
+  }
+}
+
+Plugin plugin_from(const fp_plugin& entry) {
+  try {
+    return checked_plugin(&entry, "");
+  } catch (const Error& error) {
+    refuse_plugin(error, "cannot use the plugin");
   }
 }
 
 Plugins::Plugins(std::span<const std::string> folders, std::vector<Plugin> first)
-    : plugins_(std::move(first)) {
+    : current_(&versions_.emplace_back(std::move(first))) {
   load_folder(library_folder() / FOOTPATH_PLUGIN_FOLDER, false);
   for (const std::string& folder : folders) load_folder(folder, true);
   for (const auto& folder : folders_in_variable("FOOTPATH_PLUGIN_PATH")) load_folder(folder, true);
-  std::ranges::sort(plugins_, {}, &Plugin::name);
+  std::ranges::sort(versions_.back(), {}, &Plugin::name);
+}
+
+void Plugins::add(const fp_plugin& entry) {
+  Plugin plugin = plugin_from(entry);
+  const std::scoped_lock lock(adding_);
+  if (const Plugin* earlier = find(plugin.name()); earlier != nullptr && !earlier->file.empty()) {
+    throw Error(Code::invalid_argument,
+                fmt::format("the plugin {} has the name \"{}\"; register yours under another",
+                            earlier->file, plugin.name()));
+  }
+  std::vector<Plugin> next = all();
+  std::erase_if(next, [&](const Plugin& one) { return one.name() == plugin.name(); });
+  next.push_back(std::move(plugin));
+  std::ranges::sort(next, {}, &Plugin::name);
+  current_ = &versions_.emplace_back(std::move(next));
 }
 
 void Plugins::load_folder(const std::filesystem::path& folder, bool must_exist) {
@@ -108,7 +139,7 @@ void Plugins::load_folder(const std::filesystem::path& folder, bool must_exist) 
       Plugin plugin = load_plugin(file);
       const Plugin* earlier = find(plugin.name());
       if (earlier == nullptr) {
-        plugins_.push_back(std::move(plugin));
+        versions_.back().push_back(std::move(plugin));
       } else if (earlier->entry != plugin.entry) {
         throw Error(Code::plugin, fmt::format("the plugin {} is not used: {} has the name \"{}\"",
                                               plugin.file, earlier->file, plugin.name()));
@@ -120,8 +151,9 @@ void Plugins::load_folder(const std::filesystem::path& folder, bool must_exist) 
 }
 
 const Plugin* Plugins::find(std::string_view name) const {
-  const auto found = std::ranges::find(plugins_, name, &Plugin::name);
-  return found == plugins_.end() ? nullptr : &*found;
+  const std::vector<Plugin>& plugins = all();
+  const auto found = std::ranges::find(plugins, name, &Plugin::name);
+  return found == plugins.end() ? nullptr : &*found;
 }
 
 const Plugin& Plugins::get(std::string_view name) const {
@@ -130,11 +162,10 @@ const Plugin& Plugins::get(std::string_view name) const {
     if (std::filesystem::path(file).stem() == name) throw Error(Code::plugin, message);
   }
   std::vector<std::string> names;
-  names.reserve(plugins_.size());
-  for (const Plugin& plugin : plugins_) names.emplace_back(plugin.name());
+  for (const Plugin& plugin : all()) names.emplace_back(plugin.name());
   throw Error(
       Code::not_found,
-      fmt::format("no plugin named \"{}\" is in {} or on the plugin path{}", name,
+      fmt::format("no plugin named \"{}\" is in {}, on the plugin path or registered{}", name,
                   (library_folder() / FOOTPATH_PLUGIN_FOLDER).string(), suggest(name, names)));
 }
 

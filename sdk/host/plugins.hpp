@@ -1,7 +1,10 @@
 // Finds plugins, loads them, and checks their entries.
 #pragma once
 
+#include <atomic>
 #include <filesystem>
+#include <list>
+#include <mutex>
 #include <span>
 #include <string>
 #include <string_view>
@@ -14,7 +17,7 @@ namespace footpath::host {
 
 struct Plugin {
   const fp_plugin* entry;
-  std::string file;
+  std::string file;  // empty if the application gave the entry itself
   Settings defaults;
 
   [[nodiscard]] std::string_view name() const { return entry->name; }
@@ -34,8 +37,10 @@ struct Plugin {
 
 // Throws an Error that names the file and the reason.
 Plugin load_plugin(const std::filesystem::path& file);
+// The same for an entry in the application's own memory.
+Plugin plugin_from(const fp_plugin& entry);
 
-// Immutable, so safe to use from many threads.
+// Safe to use from many threads. What it gives stays valid, and unchanged, for as long as it lives.
 class Plugins {
  public:
   struct Failure {
@@ -47,16 +52,21 @@ class Plugins {
   // plugin with a name has it.
   explicit Plugins(std::span<const std::string> folders, std::vector<Plugin> first = {});
 
+  // Replaces one that was added under the same name. Throws if a file has the name.
+  void add(const fp_plugin& entry);
+
   [[nodiscard]] const Plugin* find(std::string_view name) const;
   // Throws an Error that says why there is none.
   [[nodiscard]] const Plugin& get(std::string_view name) const;
-  [[nodiscard]] const std::vector<Plugin>& all() const { return plugins_; }  // by name
+  [[nodiscard]] const std::vector<Plugin>& all() const { return *current_; }  // by name
   [[nodiscard]] const std::vector<Failure>& failures() const { return failures_; }
 
  private:
   void load_folder(const std::filesystem::path& folder, bool must_exist);
 
-  std::vector<Plugin> plugins_;
+  std::mutex adding_;
+  std::list<std::vector<Plugin>> versions_;  // a running call may still point into an earlier one
+  std::atomic<const std::vector<Plugin>*> current_;
   std::vector<Failure> failures_;
 };
 

@@ -77,7 +77,7 @@ std::vector<Seen> spy_on(const std::string& database, Json options) {
   static const fp_plugin entry{sizeof entry, FP_ABI_VERSION, "spy", "", nullptr, offers.data()};
   const footpath::Settings opening(test::call(footpath_describe).at("open").dump(), "option");
   footpath::engine::Engine engine(database, opening.with({{"threads", 1}}));
-  engine.plugins = footpath::host::Plugins({}, {{&entry, "", footpath::Settings("[]", "setting")}});
+  engine.register_plugin(entry);
   options["models"] = {"spy"};
   options.emplace("protocol", "next");
   footpath::Progress progress;

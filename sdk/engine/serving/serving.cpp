@@ -144,6 +144,14 @@ void Serving::swap_in(std::string_view model) {
   }
 }
 
+void Serving::unload_models() {
+  const std::scoped_lock turn(refreshing_);
+  const std::scoped_lock alone(mutex_);
+  current_mark_ = 0;
+  if (revisions_) revisions_->models = -1;
+  slots_.clear();
+}
+
 bool Serving::is_current(const store::Revisions& now) const {
   return revisions_ && revisions_->items == now.items && revisions_->models == now.models &&
          revisions_->settings == now.settings && revisions_->types == now.types &&

@@ -73,6 +73,8 @@ class Serving {
 
   // If an earlier fit of this model is being served, loads the new one in its place.
   void swap_in(std::string_view model);
+  // Has each model loaded again at its next use, as by plugins that have changed.
+  void unload_models();
   // After a commit that changed nothing held here, spares the next query a look at the file.
   void pass_over_commit(std::uint64_t before, std::uint64_t after) {
     current_mark_.compare_exchange_strong(before, after);
