@@ -12,7 +12,7 @@ endif()
 set(package ${PROJECT_BINARY_DIR}/python/footpath)
 file(GLOB sources CONFIGURE_DEPENDS native/*.c)
 Python_add_library(footpath_python MODULE ${sources})
-target_link_libraries(footpath_python PRIVATE footpath)
+target_link_libraries(footpath_python PRIVATE footpath footpath_plugin)
 target_compile_definitions(footpath_python PRIVATE Py_LIMITED_API=0x030A0000)
 set_target_properties(footpath_python PROPERTIES OUTPUT_NAME _native SUFFIX .abi3.so
   LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH "$ORIGIN/lib")

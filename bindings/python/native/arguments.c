@@ -32,6 +32,11 @@ static PyObject* keep(PyObject* kept, PyObject* value) {
   return status < 0 ? NULL : value;
 }
 
+PyObject* appended(PyObject* list, PyObject* value) {
+  if (keep(list, value) == NULL) Py_CLEAR(list);
+  return list;
+}
+
 void* allocate(PyObject* kept, Py_ssize_t count, size_t size) {
   const size_t total = (size_t)count * size;
   PyObject* block = keep(kept, PyBytes_FromStringAndSize(NULL, (Py_ssize_t)total));

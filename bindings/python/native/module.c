@@ -7,11 +7,22 @@ static int add_type(PyObject* module, PyType_Spec* spec) {
   return status;
 }
 
-static int add_types(PyObject* module) {
-  return add_type(module, &handle_spec) < 0 ? -1 : add_type(module, &hit_spec);
+static int add_address(PyObject* module, const char* name, void* function) {
+  PyObject* address = PyLong_FromVoidPtr(function);
+  const int status = PyModule_AddObjectRef(module, name, address);
+  Py_XDECREF(address);
+  return status;
 }
 
-static PyModuleDef_Slot module_slots[] = {{Py_mod_exec, add_types}, {0}};
+static int fill_module(PyObject* module) {
+  const bool failed = add_type(module, &handle_spec) < 0 || add_type(module, &hit_spec) < 0 ||
+                      add_type(module, &plugin_spec) < 0 || add_type(module, &fit_spec) < 0 ||
+                      add_address(module, "ON_PROGRESS", on_progress) < 0 ||
+                      add_address(module, "ON_OUTPUT", on_output) < 0;
+  return failed ? -1 : 0;
+}
+
+static PyModuleDef_Slot module_slots[] = {{Py_mod_exec, fill_module}, {0}};
 static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "footpath._native",
                                  .m_slots = module_slots};
 

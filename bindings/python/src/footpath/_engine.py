@@ -25,10 +25,19 @@ from ._library import (
     texts,
     to_json,
 )
-from ._long_calls import LongCall, Progress, with_parcels, with_progress
+from ._long_calls import (
+    ON_OUTPUT,
+    LongCall,
+    Progress,
+    with_output,
+    with_parcels,
+    with_progress,
+    writer_to,
+)
 from ._parquet import import_with_parquet
 from ._tables import EVENT_COLUMNS, Table, milliseconds, read_table
 from ._vectors import Vector, embeddings_json
+from ._watch import WatchedHandle
 
 Seen = Literal["drop", "keep"] | Iterable[str]
 """Or the event types that make an item count as seen."""
@@ -45,7 +54,9 @@ class Engine:
     def __init__(self, path: Path, **options: Any) -> None:
         engine = c_void_p()
         call("footpath_open", file_name(path), given(options), byref(engine))
-        self._handle = _native.Handle(engine.value or 0)
+        self._watched = WatchedHandle(_native.Handle(engine.value or 0))
+        # Until a class is registered, queries are spared the watching.
+        self._handle: _native.Handle | WatchedHandle = self._watched.plain
 
     def __enter__(self) -> "Engine":
         return self
@@ -141,9 +152,9 @@ class Engine:
         if "user" in options:
             # None, as from someone who is not logged in, must not mean everyone.
             options["user"] = id_text(options["user"]) or ""
-        long_call = LongCall()
-        sink = long_call.sink(file)
-        long_call.run(call, "footpath_export", self._handle, given(options), sink, None)
+        long_call = LongCall(output=writer_to(file))
+        sink = ON_OUTPUT, long_call.context
+        long_call.run(call, "footpath_export", self._handle, given(options), *sink)
 
     def imports(self) -> Json:
         """Lists the imports that can be undone, oldest first."""
@@ -253,6 +264,20 @@ class Engine:
 
     # Models
 
+    def register(self, recommender: type, *, name: str | None = None) -> None:
+        """Makes a class with `fit` and `recommend` a plugin of this engine, until it is closed.
+
+        `name` is by default the class's, in lower case. The class replaces one that was registered
+        under that name. It needs NumPy; see `footpath.recommender`.
+        """
+        from .recommender._adapter import plugin_for
+
+        plugin = plugin_for(recommender, name, self._watched.watch)
+        self._handle = self._watched
+        with self._watched as handle, handle:
+            handle.keep(plugin)
+            call("footpath_register_plugin", handle, c_void_p(plugin.address))
+
     def train(
         self,
         model: str | None = None,
@@ -304,11 +329,8 @@ class Engine:
         """Writes one HTML page on the traffic, the paths and the models, and returns a summary."""
         if users is not None:
             options["users"] = [id_text(user) for user in id_list(users, "users")]
-        long_call = LongCall()
-        callbacks = long_call.sink(file), long_call.progress(progress), None
-        return long_call.run(
-            call_for_json, "footpath_report", self._handle, given(options), *callbacks
-        )
+        arguments = self._handle, given(options)
+        return with_output(writer_to(file), progress, call_for_json, "footpath_report", *arguments)
 
     # Recommending
 
@@ -383,9 +405,8 @@ class Engine:
         self, file: IO[bytes] | IO[str], *, progress: Progress | None = None, **query: Any
     ) -> None:
         """Writes one JSON object that maps every item to the hits for a session of it alone."""
-        long_call = LongCall()
-        callbacks = long_call.sink(file), long_call.progress(progress), None
-        long_call.run(call, "footpath_recommend_all", self._handle, given(query), *callbacks)
+        arguments = self._handle, given(query)
+        with_output(writer_to(file), progress, call, "footpath_recommend_all", *arguments)
 
     def audience(
         self,

@@ -15,6 +15,7 @@ from typing import Any
 
 from . import _native
 from ._errors import error_for, invalid
+from ._watch import WatchedHandle
 
 Id = str | int
 Path = str | os.PathLike[str]
@@ -35,6 +36,9 @@ def version() -> str:
 
 
 def call(name: str, *arguments: Any) -> None:
+    if arguments and isinstance(arguments[0], WatchedHandle):
+        with arguments[0] as handle:
+            return call(name, handle, *arguments[1:])
     if arguments and isinstance(arguments[0], _native.Handle):
         with arguments[0] as engine:
             return call(name, c_void_p(engine), *arguments[1:])
@@ -130,7 +134,7 @@ def _plain(value: object) -> object:
     raise TypeError(f"{value!r:.80} cannot be an option or an attribute")
 
 
-def to_json(value: Mapping[str, Any]) -> bytes:
+def to_json(value: Mapping[str, Any] | list[Json]) -> bytes:
     return json.dumps(value, default=_plain, allow_nan=False, ensure_ascii=False).encode()
 
 

@@ -2,6 +2,9 @@ from typing import Any, TypeVar
 
 from typing_extensions import Self
 
+ON_PROGRESS: int
+ON_OUTPUT: int
+
 _List = TypeVar("_List", bound=list[Any])
 
 class Hit:
@@ -13,11 +16,29 @@ class Hit:
     @property
     def _details(self) -> tuple[str, str | None]: ...
 
+class Plugin:
+    def __new__(
+        cls,
+        name: str,
+        description: str,
+        declarations: str,
+        setting_names: tuple[str, ...],
+        adapter: object,
+        /,
+    ) -> Self: ...
+    @property
+    def address(self) -> int: ...
+
+class Fit:
+    def progress(self, stage: str, done: int, total: int, /) -> bool: ...
+    def item(self, number: int, /) -> list[Any]: ...
+
 class Handle:
     def __new__(cls, address: int, /) -> Self: ...
     def __enter__(self) -> int: ...
     def __exit__(self, *exception: object) -> None: ...
     def close(self) -> None: ...
+    def keep(self, plugin: Plugin, /) -> None: ...
     def observe(self, *columns: tuple[Any, ...] | None) -> None: ...
     def recommend(
         self, list_type: type[_List], hit_type: type[Hit], /, *query: object
