@@ -137,10 +137,10 @@ footpath_error* footpath_observe(footpath_engine* engine, const footpath_event* 
   });
 }
 
-footpath_error* footpath_observe_json(footpath_engine* engine, const char* lines,
+footpath_error* footpath_observe_json(footpath_engine* engine, const char* events,
                                       const char* options, char** report) {
   return guarded(report, [&] {
-    return observe_json(required(engine, "engine"), &required(lines, "lines"),
+    return observe_json(required(engine, "engine"), &required(events, "events"),
                         options_for("observe_json", options));
   });
 }
@@ -186,6 +186,12 @@ footpath_error* footpath_put_items(footpath_engine* engine, const footpath_item*
       changes.push_back(item_change(read_struct(items, at, least, "footpath_item")));
     }
     put_items(required(engine, "engine"), changes);
+  });
+}
+
+footpath_error* footpath_put_items_json(footpath_engine* engine, const char* items, char** report) {
+  return guarded(report, [&] {
+    return put_items_json(required(engine, "engine"), &required(items, "items"));
   });
 }
 

@@ -74,7 +74,7 @@ func (e *Engine) Observe(events ...Event) error {
 	}))
 }
 
-// ObserveJSON does the same for JSON lines, with the keys that [Engine.Export] writes.
+// ObserveJSON does the same for a JSON list or JSON lines, with the keys that [Engine.Export] writes.
 func (e *Engine) ObserveJSON(lines string, options Options) (Report, error) {
 	return decode[Report](e.run(func(c *call) *C.footpath_error {
 		return C.footpath_observe_json(c.engine, c.text(lines), c.json(options), c.out())

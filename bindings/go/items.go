@@ -93,6 +93,13 @@ func (e *Engine) PutItems(items ...Item) error {
 	}))
 }
 
+// PutItemsJSON does the same for a JSON list, as a web service would pass it on.
+func (e *Engine) PutItemsJSON(items string) (Report, error) {
+	return decode[Report](e.run(func(c *call) *C.footpath_error {
+		return C.footpath_put_items_json(c.engine, c.text(items), c.out())
+	}))
+}
+
 // DeleteItems drops all that describes the items, vectors too, and stops serving them.
 func (e *Engine) DeleteItems(items ...string) error {
 	return errorOf(e.run(func(c *call) *C.footpath_error {

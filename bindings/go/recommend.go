@@ -20,7 +20,7 @@ type Query struct {
 	Session        []string // oldest first; stands in for the live session
 	SessionID      string   // the events stored under it are the live session; Session follows
 	SimilarTo      string   // asks for items like this one, instead of a session's next
-	K              int
+	K              int      // how many hits; left unset, 10
 	Offset         int
 	KeepSeen       bool     // offer items in the history and the session too
 	NoFallback     bool     // do not fill a short list with popular items
@@ -40,6 +40,7 @@ type Query struct {
 	Fields         []string       // the attributes, or "title", to give with each hit
 	Placement      string         // where the answer is shown; it is then stored as an impression
 	NoAdapt        bool           // at a placement, neither learn from what was ignored nor try new items
+	NoHits         bool           // asks for a k of 0, which K cannot tell from unset
 }
 
 // Hit is a recommended item.
@@ -79,7 +80,7 @@ type UserScore struct {
 func (query *Query) more() Options {
 	if query.TogetherWith == nil && query.Rank == nil && query.RankScores == nil && query.SeenTypes == nil &&
 		query.Where == nil && query.MaxPer == nil && query.Pin == nil && query.Fields == nil &&
-		query.Placement == "" && !query.NoAdapt {
+		query.Placement == "" && !query.NoAdapt && !query.NoHits {
 		return nil
 	}
 	more := Options{
@@ -97,6 +98,9 @@ func (query *Query) more() Options {
 	}
 	if query.NoAdapt {
 		more["adapt"] = false
+	}
+	if query.NoHits {
+		more["k"] = 0
 	}
 	return more
 }

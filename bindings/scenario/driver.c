@@ -119,6 +119,8 @@ static const char* other_keys(const json_t* query) {
     const int is_flag = strcmp(keys[at], "seen") == 0 && json_is_string(value);
     if (value != NULL && !is_flag) json_object_set(others, keys[at], value);
   }
+  json_t* k = json_object_get(query, "k");
+  if (k != NULL && json_number_value(k) == 0) json_object_set(others, "k", k);
   return json_object_size(others) == 0 ? NULL : json_dumps(others, 0);
 }
 
@@ -226,6 +228,7 @@ static footpath_error* play(const json_t* step, outputs* out) {
   CALL("item_id", footpath_item_id(engine, text(step, "url"), &out->text));
   CALL("put_items", put_items(json_object_get(step, "items")));
   CALL("delete_items", footpath_delete_items(engine, items.values, items.count));
+  CALL("put_items_json", footpath_put_items_json(engine, text(step, "text"), json));
   CALL("clear_vectors", footpath_clear_vectors(engine, json));
   CALL("texts_to_embed", footpath_texts_to_embed(engine, options, json));
   CALL("put_embeddings", footpath_put_embeddings(engine, json_dumps(step, 0), json));

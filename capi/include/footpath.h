@@ -176,10 +176,10 @@ typedef struct footpath_event {
 FOOTPATH_API footpath_error* footpath_observe(footpath_engine* engine, const footpath_event* events,
                                               size_t count);
 
-/* The same for JSON lines, with the keys that footpath_export() writes. An event without a time
- * gets the present one. A malformed line is FOOTPATH_BAD_INPUT, which gives its number. Option:
- * "first_line". The report is {"events", "warnings"}. */
-FOOTPATH_API footpath_error* footpath_observe_json(footpath_engine* engine, const char* lines,
+/* The same for a JSON list or JSON lines, with the keys that footpath_export() writes. An event
+ * without a time gets the present one. A malformed one is FOOTPATH_BAD_INPUT, which gives its
+ * number. Option: "first_line", for lines alone. The report is {"events", "warnings"}. */
+FOOTPATH_API footpath_error* footpath_observe_json(footpath_engine* engine, const char* events,
                                                    const char* options, char** report);
 
 /* Sends events as JSON lines that footpath_import() reads back. With the option "user", sends all
@@ -234,6 +234,12 @@ typedef struct footpath_item {
 /* Adds, changes, hides or shows items: all or none. */
 FOOTPATH_API footpath_error* footpath_put_items(footpath_engine* engine, const footpath_item* items,
                                                 size_t count);
+
+/* The same for a JSON list of {"item", "title", "text", "categories", "hidden", "published",
+ * "expires", "attributes", "vector"}. Any other key is an attribute. A date is spelled as in an
+ * event file, and 0 clears it. The report is {"items"}. */
+FOOTPATH_API footpath_error* footpath_put_items_json(footpath_engine* engine, const char* items,
+                                                     char** report);
 
 /* Drops the items' text, categories, attributes, dates and vectors. They are not served again,
  * whatever events follow, unless footpath_put_items() adds them anew. */

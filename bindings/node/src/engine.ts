@@ -1,5 +1,4 @@
 // One method for each function of footpath.h, which has the details.
-import { promisify } from "node:util";
 import { takeHits } from "./answers.js";
 import { FootpathError } from "./errors.js";
 import {
@@ -75,7 +74,7 @@ export class Engine {
   /** Calls that have begun finish first. Later ones fail with the code "closed". */
   close(): Promise<void> {
     this.#closing ??= Promise.allSettled(this.#running).then(() =>
-      promisify(native.close.async)(this.#pointer),
+      start(native.close, this.#pointer),
     );
     return this.#closing;
   }
@@ -132,7 +131,7 @@ export class Engine {
     return this.#write(start, native.observe, structs, structs.length);
   }
 
-  /** The same for JSON lines, with the keys that `export` writes. */
+  /** The same for a JSON list or JSON lines, with the keys that `export` writes. */
   async observeJson(lines: string, options: { firstLine?: number } = {}): Promise<Report> {
     const values = [text(lines, "lines"), json(options)];
     return this.#write(startForJson<Report>, native.observeJson, ...values);
@@ -166,6 +165,11 @@ export class Engine {
   async putItems(items: Item | readonly Item[]): Promise<void> {
     const structs = many(items).map(itemStruct);
     return this.#write(start, native.putItems, structs, structs.length);
+  }
+
+  /** The same for a JSON list, as a web service would pass it on. */
+  async putItemsJson(items: string): Promise<Report> {
+    return this.#write(startForJson<Report>, native.putItemsJson, text(items, "items"));
   }
 
   /** Drops all that describes the items, vectors too, and stops serving them. */

@@ -2,6 +2,7 @@
 import { promisify } from "node:util";
 import koffi, { type LibraryHandle } from "koffi";
 import { FootpathError } from "./errors.js";
+import { Queue } from "./queue.js";
 
 export type Pointer = bigint | null;
 export type Native = ReturnType<LibraryHandle["func"]>;
@@ -122,6 +123,7 @@ export const native = {
   visitorId: fallible("footpath_visitor_id", pointer, "str", "str", out),
   itemId: fallible("footpath_item_id", pointer, "str", out),
   putItems: fallible("footpath_put_items", pointer, koffi.pointer(structs.item), "size_t"),
+  putItemsJson: fallible("footpath_put_items_json", pointer, "str", out),
   deleteItems: fallible("footpath_delete_items", pointer, texts, "size_t"),
   clearVectors: fallible("footpath_clear_vectors", pointer, out),
   textsToEmbed: fallible("footpath_texts_to_embed", pointer, "str", out),
@@ -209,9 +211,12 @@ export const callForText = (fn: Native, ...values: unknown[]): string =>
 export const callForJson = <Result>(fn: Native, ...values: unknown[]): Result =>
   JSON.parse(callForText(fn, ...values));
 
+// koffi refuses a call when 256 are running, and other modules' calls count too.
+const calls = new Queue(64);
+
 /** Calls a function on a worker thread. */
 export async function start(fn: Native, ...values: unknown[]): Promise<void> {
-  check(await promisify(fn.async)(...values));
+  check(await calls.run(() => promisify(fn.async)(...values)));
 }
 
 export async function startForPointer(fn: Native, ...values: unknown[]): Promise<Pointer> {

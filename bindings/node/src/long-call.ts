@@ -5,6 +5,7 @@
 import { Worker } from "node:worker_threads";
 import { FootpathError } from "./errors.js";
 import type { native } from "./library.js";
+import { Queue } from "./queue.js";
 import { IN_CALL, type Message, Relay, type Request } from "./relay.js";
 import type { LongCallOptions, Sink } from "./types.js";
 import { wrongType } from "./values.js";
@@ -14,6 +15,8 @@ export type Listeners = Pick<LongCallOptions, "signal" | "onProgress"> & {
 };
 
 const running = new Set<Relay>();
+// Each worker takes megabytes of memory.
+const workers = new Queue(16);
 
 process.on("exit", () => {
   for (const relay of running) relay.stop();
@@ -29,10 +32,17 @@ export function linesTo(sink: Sink): (data: Uint8Array) => unknown {
 export function longCall<Result>(
   name: keyof typeof native,
   values: unknown[],
+  listeners: Listeners,
+): Promise<Result> {
+  return workers.run(() => callInWorker<Result>(name, values, listeners), listeners.signal);
+}
+
+function callInWorker<Result>(
+  name: keyof typeof native,
+  values: unknown[],
   { signal, onProgress, onOutput }: Listeners,
 ): Promise<Result> {
   return new Promise((resolve, reject) => {
-    signal?.throwIfAborted();
     const relay = new Relay();
     const request: Request = { name, values, cells: relay.cells, hearsProgress: !!onProgress };
     const file = new URL("./long-call-worker.js", import.meta.url);

@@ -136,13 +136,13 @@ export function queryStruct(query: Query | PlacedQuery): object {
     // The struct cannot tell their defaults from silence, which leaves them to an arm.
     Object.assign(more, { seen: seen || undefined, fallback, maxPerCategory });
   }
+  if (k === 0) more.k = 0; // to the struct, 0 is unset
   if (halfLife === 0) throw new FootpathError("halfLife is out of range: 0");
   return {
     size: QUERY_SIZE,
     flags:
       (seen === "keep" ? KEEP_SEEN : 0) | (flag(fallback, "fallback") === false ? NO_FALLBACK : 0),
-    // The struct reads a k of 0 as the default, which nobody who writes k: 0 means.
-    k: count(k, "k", 1),
+    k: count(k, "k"),
     offset: count(offset, "offset"),
     model: text(model, "model"),
     user: text(user, "user"),

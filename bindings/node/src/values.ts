@@ -21,11 +21,10 @@ export function texts(values: readonly Id[], name: string): (string | null)[] {
   return Array.from(values, (value) => text(value, name));
 }
 
-export function count(value: number | null | undefined, name: string, least = 0): number {
+export function count(value: number | null | undefined, name: string): number {
   if (value === undefined || value === null) return 0;
   if (!Number.isInteger(value)) throw wrongType(name, "an integer", value);
-  if (value < least || value >= 2 ** 32)
-    throw new FootpathError(`${name} is out of range: ${value}`);
+  if (value < 0 || value >= 2 ** 32) throw new FootpathError(`${name} is out of range: ${value}`);
   return value;
 }
 

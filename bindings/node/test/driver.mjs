@@ -74,6 +74,7 @@ function play(step) {
     delete_items: () => engine.deleteItems(step.items),
     clear_vectors: () => engine.clearVectors(),
     texts_to_embed: () => engine.textsToEmbed(options),
+    put_items_json: () => engine.putItemsJson(step.text),
     put_embeddings: () => engine.putEmbeddings(step.model, step.items),
     put_user: () => engine.putUser(step.user, step.text),
     merge_users: () => engine.mergeUsers(step.visitor, step.user),

@@ -132,13 +132,35 @@ test("a process can exit, or crash, in the middle of a long call", (t) => {
   }
 });
 
+test("any number of calls may be in flight", async (t) => {
+  const engines = await Promise.all([trained(t), trained(t)]);
+  const calls = Array.from({ length: 2000 }, (_, at) =>
+    at % 10 === 9 ? engines[0].observe({ user: "u", item: `/${at}` }) : engines[0].results(),
+  );
+  await Promise.all([...calls, engines[1].close()]);
+  assert.equal((await engines[0].stats()).events, 6 + 200);
+});
+
+test("long calls wait their turn, and can be cancelled while they do", async (t) => {
+  const engine = await trained(t);
+  const control = new AbortController();
+  let ended = 0;
+  const calls = Array.from({ length: 18 }, () => engine.export(() => {}).then(() => ended++));
+  const last = engine.export(assert.fail, { signal: control.signal });
+  await setTimeout(0);
+  control.abort();
+  await assert.rejects(last, { name: "AbortError" });
+  assert.equal(ended, 0);
+  await Promise.all(calls);
+});
+
 test("what C would misread is refused by name", async (t) => {
   const engine = await trained(t);
   const queries = [
     { session: "ab" },
     { user: 2 ** 60 },
     { user: "\ud800" },
-    { k: 0 },
+    { k: -1 },
     { k: 1.5 },
     { halfLife: 0 },
     { seen: "all" },
@@ -186,7 +208,7 @@ test("a placement is never stored on the main thread, however it is spelled", as
     assert.throws(() => engine.recommendJson(...both), /recommendJsonAsync/);
   }
   assert.match(engine.recommendJson('{"user": "placement", "placement": null}'), /"items"/);
-  await assert.rejects(engine.recommend({ placement: "a", k: 0 }), /\bk\b/);
+  await assert.rejects(engine.recommend({ placement: "a", k: -1 }), /\bk\b/);
   assert.deepEqual((await engine.results()).placements, []);
 });
 

@@ -75,13 +75,13 @@ bool read_list(PyObject* value, const char* name, PyObject* kept, footpath_list*
   return true;
 }
 
-bool read_count(PyObject* value, const char* name, uint32_t least, uint32_t* out) {
+bool read_count(PyObject* value, const char* name, uint32_t* out) {
   if (value == Py_None) return true;
   if (!PyIndex_Check(value)) return wrong_type(value, name, "an int");
   int overflow = 0;
   const long long count = PyLong_AsLongLongAndOverflow(value, &overflow);
   if (count == -1 && PyErr_Occurred()) return false;
-  if (count < least || count > UINT32_MAX) {
+  if (count < 0 || count > UINT32_MAX) {
     return refuse(PyUnicode_FromFormat("%s is out of range: %S", name, value));
   }
   *out = (uint32_t)count;

@@ -31,7 +31,7 @@ bool end_call(Handle* handle, footpath_error* error);
 /* None leaves `out` alone. What `out` points to lives as long as `value` and the list `kept`. */
 bool read_text(PyObject* value, const char* name, PyObject* kept, const char** out);
 bool read_list(PyObject* value, const char* name, PyObject* kept, footpath_list* out);
-bool read_count(PyObject* value, const char* name, uint32_t least, uint32_t* out);
+bool read_count(PyObject* value, const char* name, uint32_t* out);
 /* Zeroed memory that lives as long as `kept`. */
 void* allocate(PyObject* kept, Py_ssize_t count, size_t size);
 /* Moves `value`, which may be NULL, into `list`. On failure it drops the list, and gives NULL. */

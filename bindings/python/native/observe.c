@@ -41,7 +41,7 @@ static bool read_event(PyObject* const* columns, Py_ssize_t at, PyObject* kept,
          read_text(row[TYPES], "type", kept, &event->type) &&
          read_text(row[TEXTS], "text", kept, &event->text) &&
          read_text(row[REQUESTS], "request", kept, &event->request) &&
-         read_count(row[BYTES], "bytes", 0, &event->bytes);
+         read_count(row[BYTES], "bytes", &event->bytes);
 }
 
 static bool store_rows(Handle* handle, PyObject* const* columns, Py_ssize_t rows, PyObject* kept) {

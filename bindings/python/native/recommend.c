@@ -66,10 +66,9 @@ static bool read_half_life(PyObject* value, double* out) {
 }
 
 static bool read_query(PyObject* const* given, PyObject* kept, footpath_query* query) {
-  /* The struct reads a k of 0 as the default, which nobody who writes k=0 means. */
-  return read_count(given[K], "k", 1, &query->k) &&
-         read_count(given[OFFSET], "offset", 0, &query->offset) &&
-         read_count(given[MAX_PER_CATEGORY], "max_per_category", 0, &query->max_per_category) &&
+  return read_count(given[K], "k", &query->k) &&
+         read_count(given[OFFSET], "offset", &query->offset) &&
+         read_count(given[MAX_PER_CATEGORY], "max_per_category", &query->max_per_category) &&
          read_text(given[MODEL], "model", kept, &query->model) &&
          read_text(given[USER], "user", kept, &query->user) &&
          read_text(given[SESSION_ID], "session_id", kept, &query->session_id) &&

@@ -89,6 +89,7 @@ def play(engine, step):
         "item_id": lambda: engine.item_id(step["url"]),
         "put_items": lambda: engine.put_items(map(in_seconds, step["items"])),
         "delete_items": lambda: engine.delete_items(step["items"]),
+        "put_items_json": lambda: engine.put_items_json(step["text"]),
         "put_embeddings": lambda: engine.put_embeddings(step["model"], step["items"]),
         "put_user": lambda: engine.put_user(step["user"], step["text"]),
         "merge_users": lambda: engine.merge_users(step["visitor"], step["user"]),

@@ -76,7 +76,7 @@ def test_an_argument_of_the_wrong_type_is_named(trained, query):
 
 
 @pytest.mark.parametrize(
-    "query", [{"half_life": 0}, {"k": 0}, {"k": 2**32 + 1}, {"offset": -1}, {"seen": "all"}]
+    "query", [{"half_life": 0}, {"k": -1}, {"k": 2**32 + 1}, {"offset": -1}, {"seen": "all"}]
 )
 def test_a_value_that_the_struct_cannot_hold_is_refused(trained, query):
     with pytest.raises(ValueError, match=next(iter(query))):

@@ -32,7 +32,7 @@ struct Observation {
 void observe(Engine& engine, std::span<const Observation> observations);
 
 // `options` are those of "observe_json". Returns the report.
-std::string observe_json(Engine& engine, std::string_view lines, const Settings& options);
+std::string observe_json(Engine& engine, std::string_view json, const Settings& options);
 
 // The stored settings after some changes. Throws if one is wrong.
 Rules changed_rules(Engine& engine, const Json& changes);
@@ -41,6 +41,8 @@ Rules changed_rules(Engine& engine, const Json& changes);
 std::string configure(Engine& engine, std::string_view changes);
 
 void put_items(Engine& engine, std::span<const store::ItemChange> changes);
+// `json` is as footpath_put_items_json() takes it. Returns the report.
+std::string put_items_json(Engine& engine, std::string_view json);
 void delete_items(Engine& engine, std::span<const std::string> items);
 void put_users(Engine& engine, std::span<const store::UserChange> changes);
 void merge_users(Engine& engine, const std::string& visitor, const std::string& user);

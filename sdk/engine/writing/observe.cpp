@@ -1,4 +1,4 @@
-// Checks the events that an application reports, as structs or as JSON lines.
+// Checks the events that an application reports, as structs or as JSON.
 #include <fmt/core.h>
 
 #include <cmath>
@@ -92,7 +92,7 @@ void observe(Engine& engine, std::span<const Observation> observations) {
   write_live(engine, events);
 }
 
-std::string observe_json(Engine& engine, std::string_view lines, const Settings& options) {
+std::string observe_json(Engine& engine, std::string_view json, const Settings& options) {
   std::unordered_set<std::string> texts;
   std::vector<ingest::FoundEvent> events;
   const auto keep = [&](ingest::FoundEvent event) {
@@ -104,8 +104,12 @@ std::string observe_json(Engine& engine, std::string_view lines, const Settings&
   };
   const Settings stored = default_settings().with_stored(
       store::read_site(*store::Store::Reader(engine.store)).settings);
-  const auto warnings = ingest::read_event_lines(lines, options.integer("first_line"),
-                                                 urls::UrlRules(stored).secrets(), keep);
+  const urls::UrlRules rules(stored);
+  // What a piece of a stream means must not depend on where it was cut.
+  const bool is_list = !options.was_set("first_line") && trimmed(json).starts_with('[');
+  const auto warnings = is_list ? ingest::read_event_list(json, rules.secrets(), keep)
+                                : ingest::read_event_lines(json, options.integer("first_line"),
+                                                           rules.secrets(), keep);
   write_live(engine, events);
   return to_text({{"events", events.size()}, {"warnings", warnings}});
 }

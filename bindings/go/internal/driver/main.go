@@ -98,6 +98,7 @@ func (s step) query() footpath.Query {
 		Seen     json.RawMessage
 		Fallback *bool
 		Adapt    *bool
+		Hits     *int `json:"k"`
 	}](s.Query)
 	given.SimilarTo, given.MaxPerCategory = given.Similar, given.Most
 	given.SessionID, given.HalfLife = given.Stored, time.Duration(given.Seconds*float64(time.Second))
@@ -108,6 +109,9 @@ func (s step) query() footpath.Query {
 	}
 	given.NoFallback = given.Fallback != nil && !*given.Fallback
 	given.NoAdapt = given.Adapt != nil && !*given.Adapt
+	if given.Hits != nil {
+		given.K, given.NoHits = *given.Hits, *given.Hits == 0
+	}
 	return given.Query
 }
 
@@ -212,6 +216,8 @@ func play(s step) (any, error) {
 			items = append(items, footpath.Options{"item": one.Item, "revision": one.Revision, "text": one.Text})
 		}
 		return footpath.Options{"items": items, "remaining": texts.Remaining, "next": texts.Next, "model": texts.Model}, err
+	case "put_items_json":
+		return engine.PutItemsJSON(s.Text)
 	case "put_embeddings":
 		return engine.PutEmbeddings(s.Model, parse[[]footpath.Embedding](s.Items)...)
 	case "put_user":

@@ -143,7 +143,7 @@ class Engine:
         self._handle.observe(*map(columns.get, EVENT_COLUMNS))
 
     def observe_json(self, lines: str, **options: Any) -> Json:
-        """Stores all the events or none, from JSON lines with the keys that `export` writes."""
+        """Stores all the events or none, from a JSON list or lines with `export`'s keys."""
         text = _library.text(lines, "lines")
         return call_for_json("footpath_observe_json", self._handle, text, given(options))
 
@@ -222,6 +222,10 @@ class Engine:
         Any other column is an attribute, which None or NaN removes.
         """
         call("footpath_put_items", self._handle, *item_array(items))
+
+    def put_items_json(self, items: str) -> Json:
+        """Adds or changes items from a JSON list, as a web service would pass it on."""
+        return call_for_json("footpath_put_items_json", self._handle, _library.text(items, "items"))
 
     def delete_items(self, items: Iterable[Id]) -> None:
         """Drops all that describes the items, vectors too, and stops serving them."""
@@ -373,13 +377,14 @@ class Engine:
         if not (
             types is None and together_with is None and rank is None and rank_scores is None
             and where is None and max_per is None and pin is None and fields is None
-            and placement is None and adapt is None
+            and placement is None and adapt is None and k != 0
         ):  # fmt: skip
             more = given(
                 {},
                 # The struct cannot tell their defaults from silence, which leaves them to an arm.
                 seen=seen if types is None else types,
                 fallback=None if fallback is None else bool(fallback),
+                k=0 if k == 0 else None,
                 max_per_category=0 if max_per_category == 0 else None,
                 together_with=together_with,
                 rank=rank,

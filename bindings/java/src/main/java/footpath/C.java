@@ -188,6 +188,8 @@ interface C extends Library {
 
   Pointer footpath_delete_items(Pointer engine, Pointer items, long count);
 
+  Pointer footpath_put_items_json(Pointer engine, Pointer items, Pointer report);
+
   Pointer footpath_clear_vectors(Pointer engine, Pointer report);
 
   Pointer footpath_texts_to_embed(Pointer engine, Pointer options, Pointer json);

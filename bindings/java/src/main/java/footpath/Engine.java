@@ -165,7 +165,7 @@ public final class Engine implements AutoCloseable {
         });
   }
 
-  /** The same for JSON lines, with the keys that {@link #export} writes. */
+  /** The same for a JSON list or JSON lines, with the keys that {@link #export} writes. */
   public JsonNode observeJson(String lines, Map<String, ?> options) {
     return json(
         c ->
@@ -204,6 +204,11 @@ public final class Engine implements AutoCloseable {
           Pointer array = c.arena.structs(copy, new C.ItemStruct(), (i, s) -> i.fill(s, c.arena));
           return LIBRARY.footpath_put_items(c.engine, array, copy.size());
         });
+  }
+
+  /** The same for a JSON list, as a web service would pass it on. */
+  public JsonNode putItemsJson(String items) {
+    return json(c -> LIBRARY.footpath_put_items_json(c.engine, c.arena.text(items), c.out));
   }
 
   /** Drops all that describes the items, vectors too, and stops serving them. */

@@ -73,7 +73,9 @@ public final class Query {
 
   /** The most hits to return. */
   public Query k(int k) {
-    this.k = FootpathException.atLeast(1, k, "k");
+    this.k = FootpathException.atLeast(0, k, "k");
+    // To the struct, 0 is unset.
+    more.compute("k", (key, earlier) -> k == 0 ? 0 : null);
     return this;
   }
 

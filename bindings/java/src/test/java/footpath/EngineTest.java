@@ -94,7 +94,7 @@ public class EngineTest {
   public void whatCWouldMisreadIsRefused() {
     Event event = new Event().user("\ud800").item("a");
     assertEquals(1, assertThrows(FootpathException.class, () -> engine.observe(event)).code());
-    assertThrows(FootpathException.class, () -> new Query().k(0));
+    assertThrows(FootpathException.class, () -> new Query().k(-1));
     assertEquals(2, engine.stats().events());
   }
 }

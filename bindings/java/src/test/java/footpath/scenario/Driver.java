@@ -97,6 +97,7 @@ public final class Driver {
       case "delete_items" -> nothing(() -> engine.deleteItems(texts(step.get("items"))));
       case "clear_vectors" -> engine.clearVectors();
       case "texts_to_embed" -> engine.textsToEmbed(options);
+      case "put_items_json" -> engine.putItemsJson(text(step, "text"));
       case "put_embeddings" ->
           engine.putEmbeddings(
               text(step, "model"),
