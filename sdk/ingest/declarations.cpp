@@ -14,6 +14,8 @@ std::string_view import_option_declarations() {
  "help": "What to call files in the report and the list of imports, such as export-0412.csv=orders"},
 {"name": "dry_run", "type": "boolean", "default": false,
  "help": "Say what would be read, and store nothing"},
+{"name": "growing", "type": "boolean", "default": false,
+ "help": "The file is still being written: wait for its last line's end, and add its new events to the import that read its start"},
 {"name": "settings", "type": "map", "default": {},
  "help": "Stored settings to change with this import"},
 {"name": "format", "type": "text", "default": "auto", "choices": ["auto", "log", "events"],

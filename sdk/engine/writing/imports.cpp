@@ -15,6 +15,7 @@
 #include "store/erasure.hpp"
 #include "store/import_writer.hpp"
 #include "store/imports.hpp"
+#include "store/joining.hpp"
 #include "store/tombstones.hpp"
 
 namespace footpath::engine {
@@ -76,7 +77,8 @@ class Import {
     report["import"] = nullptr;
     if (options_.flag("dry_run")) return report;
     progress_.step("saving", 0, 0);
-    report["import"] = publish(changes_to_store(rules, options_.value("settings")));
+    const std::int64_t id = publish(changes_to_store(rules, options_.value("settings")));
+    if (id != 0) report["import"] = id;
     return report;
   }
 
@@ -165,6 +167,8 @@ class Import {
       if (writer_) engine_.attribution.credit_import(db, id, events_.requests);
       store::put_lists(db, id, lists_);
       if (!settings.empty()) store::change_settings(db, settings);
+      if (options_.flag("growing") && writer_ && paths_.size() == 1)
+        id = store::join_earlier_import(db, id);
     };
     // Lists alone need no writer, so a change of stock does not wait for a long import.
     if (writer_) {
@@ -193,6 +197,8 @@ std::string import_files(Engine& engine, std::span<const std::string> paths,
   if (!options.flag("dry_run")) engine.store.require_writable();
   Json report = Import(engine, std::move(all), options, progress).run();
   if (options.flag("dry_run") || !report.contains("events")) return to_text(report);
+  // A log is read too often to rewrite the database each time, so that is left to maintain.
+  if (options.flag("growing")) return to_text(report);
   // The import has happened, so a failure from here on must not say otherwise.
   try {
     if (const std::int64_t expired = drop_expired_events(engine)) report["expired"] = expired;

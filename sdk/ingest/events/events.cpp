@@ -27,8 +27,11 @@ namespace {
 // and batches do not depend on the number of threads, and so nothing does.
 class Pipeline {
  public:
-  Pipeline(Source& source, const Format& format, Stager& stager)
-      : chunker_(source, format.dialect), directive_start_(format.directive), stager_(stager) {}
+  Pipeline(Source& source, const Format& format, Stager& stager, bool is_growing)
+      : chunker_(source, format.dialect),
+        is_growing_(is_growing),
+        directive_start_(format.directive),
+        stager_(stager) {}
 
   void work(Harvester& harvester) {
     constexpr std::size_t max_waiting_bytes = 16 << 20;
@@ -170,6 +173,7 @@ class Pipeline {
     const std::scoped_lock lock(reading_);
     // A source that has thrown is not read again.
     if (std::exchange(stopped_, true) || !chunker_.next(chunk)) return false;
+    if (is_growing_ && chunk.kind == Chunk::Kind::unended) return false;
     stopped_ = false;
     number = chunks_read_++;
     if (chunk.kind != Chunk::Kind::unended) consumed_.add(chunk.text);
@@ -191,6 +195,7 @@ class Pipeline {
 
   std::mutex reading_;
   Chunker chunker_;
+  bool is_growing_;
   Fingerprint consumed_;
   std::string_view directive_start_;
   std::string directive_{directive_start_};
@@ -295,7 +300,7 @@ FileReport stage_source(Source& source, const ImportJob& job, Ledger& ledger, St
   }
 
   const std::int64_t number = stager.begin_source(habits.first_time, known.source);
-  Pipeline pipeline(source, *format, stager);
+  Pipeline pipeline(source, *format, stager, job.options.flag("growing"));
   constexpr unsigned useful_threads = 8;  // only parsing is shared
   const unsigned threads = source.start_is_all() ? 1 : std::clamp(job.threads, 1U, useful_threads);
   parallel_for(threads, threads, [&](std::uint64_t /*index*/, unsigned /*worker*/) {

@@ -1,0 +1,59 @@
+#include "store/joining.hpp"
+
+namespace footpath::store {
+namespace {
+
+void join_source(Connection& db, std::int64_t source, std::int64_t earlier, std::int64_t import) {
+  db.run(
+      "UPDATE blocks SET source = ?1 WHERE import = ?2"
+      " AND id >= (SELECT first_block FROM imports WHERE id = ?2)",
+      earlier, import);
+  // A source's claim on a block includes those of the sources that it continues.
+  db.run("UPDATE OR REPLACE claims SET source = ? WHERE source = ?", earlier, source);
+  // The entry that was continued has left its marks to the new one.
+  db.run(
+      "DELETE FROM ledger WHERE source = ? AND length(digest) = 16"
+      " AND head IN (SELECT head FROM ledger WHERE source = ?)",
+      earlier, source);
+  db.run("UPDATE ledger SET source = ? WHERE source = ?", earlier, source);
+  db.run(
+      "UPDATE sources SET first_time = min(sources.first_time, later.first_time),"
+      " last_time = max(sources.last_time, later.last_time)"
+      " FROM sources AS later WHERE sources.id = ? AND later.id = ?",
+      earlier, source);
+  db.run("DELETE FROM sources WHERE id = ?", source);
+}
+
+void join_import(Connection& db, std::int64_t import, std::int64_t earlier) {
+  db.run("UPDATE responses SET import = ? WHERE import = ?", earlier, import);
+  db.run("UPDATE missing_pages SET import = ? WHERE import = ?", earlier, import);
+  db.run(
+      "UPDATE imports SET report = json_set(report, '$.events', json_extract(report, '$.events') +"
+      " (SELECT json_extract(report, '$.events') FROM imports WHERE id = ?)) WHERE id = ?",
+      import, earlier);
+  // The row stays, unlisted, since its blocks are published through it.
+  db.run("UPDATE imports SET undone = 1, report = '{}' WHERE id = ?", import);
+}
+
+}  // namespace
+
+std::int64_t join_earlier_import(Connection& db, std::int64_t import) {
+  const std::int64_t sources = db.integer("SELECT count(*) FROM sources WHERE import = ?", import);
+  if (sources == 0) {
+    db.run("DELETE FROM imports WHERE id = ?", import);
+    return 0;
+  }
+  const std::int64_t source = db.integer("SELECT id FROM sources WHERE import = ?", import);
+  const std::int64_t earlier = db.integer("SELECT continues FROM sources WHERE id = ?", source);
+  const std::int64_t owner = db.integer("SELECT import FROM sources WHERE id = ?", earlier);
+  // Another file that goes on from the same start must not come to own these events.
+  const auto is_forked = [&] {
+    return db.integer("SELECT count(*) FROM sources WHERE continues = ?", earlier) > 1;
+  };
+  if (sources > 1 || owner == 0 || is_forked()) return import;
+  join_source(db, source, earlier, import);
+  join_import(db, import, owner);
+  return owner;
+}
+
+}  // namespace footpath::store
