@@ -1,12 +1,15 @@
-// Times calls of the C API for serving.py. Each job prints its figures on one line.
+// Times calls of the C API for serving.py and server.py. Each job prints its figures on one line.
 #include <fmt/format.h>
 #include <footpath.h>
 #include <sched.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <chrono>
 #include <cstdlib>
+#include <ctime>
+#include <deque>
 #include <fstream>
 #include <functional>
 #include <map>
@@ -15,6 +18,8 @@
 #include <string>
 #include <thread>
 #include <vector>
+
+#include "http_client.hpp"
 
 namespace {
 
@@ -70,6 +75,9 @@ void stay_on_core(int nth) {
   sched_setaffinity(0, sizeof cores, &cores);
 }
 
+// Thread t of rate() counts its steps from t times this.
+constexpr int steps_apart = 1'000'500;
+
 // Runs step(n) over and over on each thread for `duration` seconds, and gives the steps per second.
 double rate(int threads, const std::function<void(int)>& step, double duration = 0.5,
             std::optional<int> first_core = {}) {
@@ -80,7 +88,7 @@ double rate(int threads, const std::function<void(int)>& step, double duration =
     workers[thread] = std::jthread([&, thread] {
       if (first_core) stay_on_core(*first_core + thread);
       // Every thread meets every user, or two would gain from holding half each in their caches.
-      const int first = thread * 1'000'500;
+      const int first = thread * steps_apart;
       int done = 0;
       while (seconds() < start + duration) step(first + done++);
       steps[thread] = done;
@@ -116,6 +124,55 @@ Figures queries(const Arguments& arguments) {
   }
   return {quantile(first, 0.5), quantile(later, 0.5), quantile(later, 0.99), quantile(one, 0.5),
           quantile(gain, 0.5)};
+}
+
+// DB MODEL PORT PID CALLERS: queries a second in the library and through that server, and their
+// ratio; then the microseconds of CPU time that each takes for a query.
+Figures over_http(const Arguments& arguments) {
+  constexpr int users = 3000;
+  const std::string& model = arguments[1];
+  const int callers = std::stoi(arguments[4]);
+  const Engine engine = open(arguments[0]);
+  std::deque<HttpClient> clients;
+  while (std::ssize(clients) < callers) clients.emplace_back(std::stoi(arguments[2]));
+  clockid_t server_clock = 0;
+  if (clock_getcpuclockid(std::stoi(arguments[3]), &server_clock) != 0) std::_Exit(1);
+
+  struct Side {
+    std::function<void(int)> step;
+    clockid_t clock;
+    Figures rates;
+    Figures costs;
+
+    [[nodiscard]] double microseconds() const {
+      timespec time{};
+      clock_gettime(clock, &time);
+      return (static_cast<double>(time.tv_sec) * 1e6) + (static_cast<double>(time.tv_nsec) / 1e3);
+    }
+  };
+  Side library{[&](int n) { ask(engine, model, user_name(n % users)); }, CLOCK_PROCESS_CPUTIME_ID};
+  Side server{[&](int n) {
+                clients[n / steps_apart].post(
+                    "/recommend",
+                    fmt::format(R"({{"model": "{}", "user": "{}"}})", model, user_name(n % users)));
+              },
+              server_clock};
+  for (int n = 0; n < 2 * users; ++n) {
+    library.step(n);
+    server.step(n);
+  }
+  Figures ratios;
+  for (int round = 0; round < 15; ++round) {
+    for (Side* side : {&library, &server}) {
+      std::atomic<int> steps = 0;
+      const double before = side->microseconds();
+      side->rates.push_back(rate(callers, [&](int n) { side->step(n), ++steps; }, 0.3));
+      side->costs.push_back((side->microseconds() - before) / steps);
+    }
+    ratios.push_back(server.rates.back() / library.rates.back());
+  }
+  return {quantile(library.rates, 0.5), quantile(server.rates, 0.5), quantile(ratios, 0.5),
+          quantile(library.costs, 0.5), quantile(server.costs, 0.5)};
 }
 
 // DB MODEL: the milliseconds to open the database and answer once.
@@ -174,10 +231,8 @@ Figures observing(const Arguments& arguments) {
 }  // namespace
 
 int main(int count, char** words) {
-  const std::map<std::string, Figures (*)(const Arguments&)> jobs{{"queries", queries},
-                                                                  {"open", open_and_ask},
-                                                                  {"user", one_user},
-                                                                  {"passing", passing_users},
-                                                                  {"observe", observing}};
+  const std::map<std::string, Figures (*)(const Arguments&)> jobs{
+      {"queries", queries}, {"http", over_http},        {"open", open_and_ask},
+      {"user", one_user},   {"passing", passing_users}, {"observe", observing}};
   fmt::print("{}\n", fmt::join(jobs.at(words[1])({words + 2, words + count}), " "));
 }

@@ -14,3 +14,7 @@ set_target_properties(footpath_cli PROPERTIES
 target_compile_options(footpath_cli PRIVATE -O0)
 set_source_files_properties(parser.cpp terminal.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_source_files_properties(terminal.cpp PROPERTIES COMPILE_OPTIONS -O2)
+
+if(FOOTPATH_BUILD_SERVER)
+  add_subdirectory(serve)
+endif()

@@ -77,6 +77,7 @@ Commands item_commands();
 Commands database_commands();
 Commands plugin_commands();
 Commands report_commands();
+Commands serve_commands();
 
 // Reads the words that follow the command's name. Gives nothing if it printed the help instead.
 std::optional<Arguments> parse(const Command& command, const Flags& flags,

@@ -27,6 +27,9 @@ std::vector<Section> all_sections() {
   return {{"Events", import_commands()},
           {"Models", both(model_commands(), evaluate_commands())},
           {"Recommendations", both(recommend_commands(), placement_commands())},
+#ifdef FOOTPATH_HAS_SERVER
+          {"Other languages", serve_commands()},
+#endif
           {"Users", user_commands()},
           {"Items", item_commands()},
           {"The database", both(report_commands(), database_commands())},

@@ -17,6 +17,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 BLOCK = re.compile(r"^```(sh|python|c)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 OWN_SCRIPT = {"plugin-tutorial.md"}
+# A server does not end. tests/cli/test_serve.py runs the examples of its clients.
+ENDLESS = "footpath serve "
 ONE_STORY = {"experiments.md", "shop.md"}
 FILES = {
     "events.csv": "user,item,time\nu1,kettle,2024-03-05 10:00\nu1,teapot,2024-03-05 10:01\n",
@@ -59,7 +61,11 @@ def command_for(language, code, build):
     if language == "python":
         return [sys.executable, "-c", code] if code.startswith("import footpath\n") else None
     is_synopsis = "]..." in code
-    if is_synopsis or not re.match(r"footpath |sqlite3 |printf .*\| footpath ", code):
+    if (
+        is_synopsis
+        or ENDLESS in code
+        or not re.match(r"footpath |sqlite3 |printf .*\| footpath ", code)
+    ):
         return None
     return ["bash", "-euo", "pipefail", "-c", code.replace("/var/log/nginx/", "")]
 
