@@ -8,6 +8,7 @@ option(FOOTPATH_WERROR "Treat warnings as errors" OFF)
 set(FOOTPATH_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 include(GNUInstallDirs)
+include(cmake/System.cmake)
 include(cmake/Compiler.cmake)
 include(cmake/Dependencies.cmake)
 

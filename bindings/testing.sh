@@ -17,6 +17,11 @@ skip() {
   exit 77
 }
 
+fail() {
+  echo "$*" >&2
+  exit 1
+}
+
 need() {
   local program
   for program; do command -v "$program" >/dev/null || skip "$program is not installed"; done
@@ -41,20 +46,27 @@ install_footpath() {
     -Wl,-rpath,"$library_folder" $(pkg-config --cflags --libs footpath jansson)
 }
 
+# make_packages KIND...: into $work/dist.
+make_packages() { "$root/packages/make.sh" "$build" "$work/dist" "$@"; }
+
+# in_bare_root [RUNTIME_FILE_OR_FOLDER...] -- COMMAND...
+in_bare_root() { "$root/tests/support/bare_root.sh" "$work" "$@"; }
+
 # check_scenario DRIVER_COMMAND...
 check_scenario() { python3 "$bindings/scenario/check.py" "$work/c-driver" "$@"; }
 
 # check_sample COMMAND...: a sample imports a log, trains and recommends, and must print what the
 # installed `footpath` command finds.
 check_sample() {
-  local log=${FOOTPATH_DATA:-}/nasa-http/access_log_Aug95_first20k.gz
-  if [[ -z ${FOOTPATH_DATA:-} ]]; then
+  local folder log
+  folder=$(mktemp -d -p "$work")
+  log=$folder/access.log
+  if [[ -n ${FOOTPATH_DATA:-} ]]; then
+    cp "$FOOTPATH_DATA/nasa-http/access_log_Aug95_first20k.gz" "$log"
+  else
     echo "FOOTPATH_DATA is not set, so the sample reads a generated log instead of NASA's."
-    log=$work/generated.log
     python3 "$root/samples/demo/generate_log.py" >"$log"
   fi
-  local folder
-  folder=$(mktemp -d -p "$work")
   (cd "$folder" && "$@" sample.db "$log") | tee "$folder/printed"
   python3 "$bindings/scenario/sample_output.py" "$work/prefix/bin/footpath" "$folder/command.db" \
     "$log" | diff - "$folder/printed"

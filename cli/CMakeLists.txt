@@ -1,7 +1,5 @@
 # The command is a client of footpath.h, and sees nothing else of the engine.
 
-find_package(CLI11 2.1 REQUIRED)
-
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(footpath_cli ${sources})
 add_executable(Footpath::cli ALIAS footpath_cli)

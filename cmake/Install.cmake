@@ -1,4 +1,4 @@
-# A relocatable tree, and the packages made from it. Nothing installed holds an absolute path.
+# A relocatable tree, and the .deb made from it. Nothing installed holds an absolute path.
 # The component "runtime" is what a program needs to run; "development" is what it needs to build.
 
 include(CMakePackageConfigHelpers)
@@ -6,7 +6,8 @@ include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Footpath)
 
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-set_target_properties(footpath_cli PROPERTIES EXPORT_NAME cli INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
+footpath_find_libraries_in(footpath_cli ${bin_to_lib})
+set_target_properties(footpath_cli PROPERTIES EXPORT_NAME cli)
 set_target_properties(footpath_plugin PROPERTIES EXPORT_NAME plugin)
 # A project in C alone has no C++ compiler to ask.
 target_compile_features(footpath_plugin INTERFACE $<$<BOOL:$<CXX_COMPILER_ID>>:cxx_std_20>)
@@ -36,14 +37,13 @@ install(FILES ${PROJECT_BINARY_DIR}/footpath.pc
   DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig COMPONENT development)
 
 if(PROJECT_IS_TOP_LEVEL)
-  set(CPACK_GENERATOR DEB TGZ)
+  set(CPACK_GENERATOR DEB)
   set(CPACK_PACKAGE_NAME footpath)
   set(CPACK_PACKAGE_VENDOR Footpath)
   set(CPACK_PACKAGE_CONTACT "The Footpath project")
   set(CPACK_PACKAGE_DESCRIPTION "Learns from access logs or events what a person should see next.
 A library, a command and one SQLite file; there is no server to run.")
   set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR}/packages)
-  set(CPACK_SYSTEM_NAME ${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR})
   set(CPACK_STRIP_FILES ON)
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SECTION libs)

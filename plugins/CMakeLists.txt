@@ -3,8 +3,7 @@
 function(footpath_add_plugin target name folder)
   add_library(${target} MODULE ${ARGN})
   target_link_libraries(${target} PRIVATE footpath_plugin)
-  target_link_options(${target} PRIVATE
-    LINKER:--version-script=${PROJECT_SOURCE_DIR}/plugins/plugin.map)
+  footpath_limit_exports(${target} ${PROJECT_SOURCE_DIR}/plugins/plugin.map)
   set_target_properties(${target} PROPERTIES
     PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${folder} UNITY_BUILD_BATCH_SIZE 0)
 endfunction()

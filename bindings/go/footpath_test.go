@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"footpath"
+	"footpath.invalid/footpath"
 )
 
 // trained has three sessions that hold "a", two that hold "b", and one that holds "c".

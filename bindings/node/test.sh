@@ -1,22 +1,29 @@
 #!/usr/bin/env bash
-# Packs the package, and tests the tarball in a new project.
+# Tests the package in a new project.
 # shellcheck source=bindings/testing.sh
 source "$(dirname "$0")/../testing.sh"
 need node npm
 
 install_footpath
+unset LD_LIBRARY_PATH
+make_packages npm
 export npm_config_loglevel=error npm_config_audit=false npm_config_fund=false
-copy_sources "$bindings/node" "$work/source"
-(cd "$work/source" && npm ci && npm pack --pack-destination "$work")
 
 mkdir "$work/app"
 cd "$work/app"
 cp -r "$bindings/node"/{sample.mjs,test} .
 echo '{"private": true}' >package.json
-npm install --prefer-offline "$work"/footpath-*.tgz
-"$work/source/node_modules/.bin/tsc" --noEmit --strict --module nodenext test/types.mts
-rm -rf "$work/source"
+mapfile -t typing < <(node -p "const { devDependencies } = require('$bindings/node/package.json');
+  ['typescript', '@types/node'].map((name) => name + '@' + devDependencies[name]).join('\n')")
+npm install --prefer-offline "$work"/dist/footpath-*.tgz "${typing[@]}"
+node_modules/.bin/tsc --noEmit --strict --module nodenext test/types.mts
 
-check_sample node "$PWD/sample.mjs"
+node=$(node -p process.execPath)
+check_sample in_bare_root "$node" -- "$node" "$PWD/sample.mjs"
+in_bare_root -- node_modules/.bin/footpath --version | diff - <("$work/prefix/bin/footpath" --version)
 check_scenario node "$PWD/test/driver.mjs"
 node --test --test-reporter=spec test/engine.test.mjs
+
+# Packed straight from its folder, the package carries no library, and uses an installed one.
+rm -r node_modules/footpath/native
+LD_LIBRARY_PATH=$library_folder node --input-type=module -e 'import "footpath"'

@@ -1,10 +1,7 @@
 # The extension module. In a wheel it sits beside lib/ and bin/. In a build folder, the target
 # footpath_python makes a package that runs in place with PYTHONPATH=build/python.
 
-if(SKBUILD)
-  set(required REQUIRED)
-endif()
-find_package(Python 3.10 ${required} COMPONENTS Interpreter Development.Module)
+find_package(Python 3.10 COMPONENTS Interpreter Development.Module)
 if(NOT Python_FOUND)
   return()
 endif()
@@ -15,7 +12,8 @@ Python_add_library(footpath_python MODULE ${sources})
 target_link_libraries(footpath_python PRIVATE footpath footpath_plugin)
 target_compile_definitions(footpath_python PRIVATE Py_LIMITED_API=0x030A0000)
 set_target_properties(footpath_python PROPERTIES OUTPUT_NAME _native SUFFIX .abi3.so
-  LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH "$ORIGIN/lib")
+  LIBRARY_OUTPUT_DIRECTORY ${package})
+footpath_find_libraries_in(footpath_python lib)
 add_dependencies(footpath_python footpath_plugins)
 
 if(SKBUILD)

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs from a git URL, and from the wheel that this builds, and tests both with their sources gone.
+# Tests the wheel that carries its libraries, and installing from a git URL.
 # shellcheck source=bindings/testing.sh
 source "$(dirname "$0")/../testing.sh"
 need python3 git
@@ -8,6 +8,7 @@ need python3 git
 
 install_footpath
 unset LD_LIBRARY_PATH PKG_CONFIG_PATH
+make_packages wheel
 export PIP_QUIET=1 PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_NO_COMPILE=1
 
 # The tests' own packages are large, so they are kept from run to run.
@@ -31,17 +32,19 @@ git -C "$work/source" init -q
 git -C "$work/source" add -A
 git -C "$work/source" -c user.name=test -c user.email=test@localhost commit -qm "The working tree"
 
-python3 -m venv --without-pip "$work/from-git"
-python3 -m venv --without-pip "$work/from-wheel"
-# Pip keeps the wheel that it builds from a named commit, so one build serves both.
-"$tools/bin/pip" --python "$work/from-git" install "${settings[@]}" --cache-dir "$work/cache" \
-  "git+file://$work/source@$(git -C "$work/source" rev-parse HEAD)"
+python=$(python3 -c 'import os, sys; print(os.path.realpath(sys.executable))')
+"$python" -m venv --without-pip "$work/from-git"
+"$tools/bin/pip" --python "$work/from-git" install "${settings[@]}" "git+file://$work/source"
 rm -rf "$work/source"
-"$tools/bin/pip" --python "$work/from-wheel" install \
-  "$(find "$work/cache/wheels" -name 'footpath-*-cp310-abi3-*.whl')"
+check_sample "$work/from-git/bin/python" "$bindings/python/sample.py"
 
+"$python" -m venv --without-pip "$work/from-wheel"
+"$tools/bin/pip" --python "$work/from-wheel" install "$work"/dist/*-cp310-abi3-manylinux_*.whl
+mapfile -t runtime < <("$python" -c 'import _ctypes, sys, sysconfig
+print(sysconfig.get_path("stdlib"), getattr(_ctypes, "__file__", sys.executable), sep="\n")')
+cp "$bindings/python/sample.py" "$work"
+check_sample in_bare_root "$python" "${runtime[@]}" -- "$work/from-wheel/bin/python" "$work/sample.py"
 for venv in "$work/from-git" "$work/from-wheel"; do
-  check_sample "$venv/bin/python" "$bindings/python/sample.py"
   diff <("$venv/bin/footpath" --version) <("$work/prefix/bin/footpath" --version)
 done
 check_scenario "$work/from-wheel/bin/python" "$bindings/python/tests/driver.py"

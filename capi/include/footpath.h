@@ -21,8 +21,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#if defined(_WIN32)
-#define FOOTPATH_API
+#if defined(_WIN32) && defined(FOOTPATH_BUILDING)
+#define FOOTPATH_API __declspec(dllexport)
+#elif defined(_WIN32)
+#define FOOTPATH_API __declspec(dllimport)
 #else
 #define FOOTPATH_API __attribute__((visibility("default")))
 #endif

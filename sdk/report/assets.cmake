@@ -1,8 +1,5 @@
 # Puts the report's page and Chart.js into the library, so that a report needs no other file.
 
-find_file(FOOTPATH_CHART_JS chart.min.js REQUIRED
-  PATHS /usr/share/javascript/chart.js DOC "The bundle of Chart.js 3, from libjs-chart.js")
-
 # Sets `out` to the files' text, one after another.
 function(footpath_read_assets out)
   set(text "")

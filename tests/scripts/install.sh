@@ -21,7 +21,8 @@ quietly() { "$@" >"$scratch/output" 2>&1 || fail "$(cat "$scratch/output")"; }
 
 nasa=${FOOTPATH_DATA:-}/nasa-http/access_log_Aug95_first20k.gz
 if [[ -f $nasa ]]; then
-  log=$nasa page=/history/apollo/apollo.html expected=/history/apollo/apollo-13/apollo-13.html
+  cp "$nasa" nasa.gz
+  log=$scratch/nasa.gz page=/history/apollo/apollo.html expected=/history/apollo/apollo-13/apollo-13.html
 else
   echo "FOOTPATH_DATA has no NASA log, so a generated log stands in"
   log=$scratch/generated.log page=/ponds/digging expected=/ponds/liners
@@ -42,9 +43,9 @@ job() {
 }
 
 by_command() {
-  "$1" import site.db "$log"
-  "$1" train site.db >/dev/null
-  "$1" recommend site.db --session "$page" -k 5
+  "$@" import site.db "$log"
+  "$@" train site.db >/dev/null
+  "$@" recommend site.db --session "$page" -k 5
 }
 
 echo "An installed tree works after it is moved"
@@ -72,7 +73,7 @@ cc application/quickstart.c "${flags[@]}" -Wl,-rpath,"$(pkg-config --variable=li
   -o quickstart
 job "$scratch/moved" ./quickstart site.db "$log" "$page"
 
-quietly cpack --config "$build/CPackConfig.cmake" -B packages
+quietly "$root/packages/make.sh" "$build" packages deb tarball
 echo "The .deb works, and names what it needs"
 [[ $(dpkg-deb --field packages/footpath_*.deb Depends) == *libsqlite3-0* ]] ||
   fail "The .deb does not depend on SQLite"
@@ -80,10 +81,34 @@ quietly apt-get install --simulate ./packages/footpath_*.deb
 dpkg-deb --extract packages/footpath_*.deb deb
 job "$scratch/deb" by_command deb/usr/bin/footpath
 
-echo "The tarball works"
+echo "The tarball works in a root where an ordinary installation lacks its libraries"
 mkdir tarball
 tar -xf packages/footpath-*.tar.gz -C tarball --strip-components=1
-job "$scratch/tarball" by_command tarball/bin/footpath
+bare=("$root/tests/support/bare_root.sh" "$scratch" --)
+[[ $("${bare[@]}" moved/bin/footpath --version 2>&1) == *"cannot open shared object"* ]] ||
+  fail "The root is not bare"
+rm -f site.db*
+[[ $(by_command "${bare[@]}" tarball/bin/footpath) == *"$expected"* ]] || fail "Expected $expected"
+for notice in tarball/licenses/{icu.txt,sqlite3.txt,nettle.txt,highway.txt,common/LGPL-3}; do
+  [[ -s $notice ]] || fail "$notice is missing"
+done
+
+echo "The tarball's SQLite and ICU stay apart from an application's"
+nm -Du "$build/lib/libfootpath.so" | grep -oP ' \K(sqlite3_\w+|u\w+_\d+)$' |
+  sed 's/.*/void &(void) { _Exit(9); }/' | cc -include stdlib.h -shared -fPIC -xc - -o others.so
+if LD_PRELOAD=$scratch/others.so moved/bin/footpath models site.db; then
+  fail "The application's copies were not in the way"
+fi
+quietly cmake -S application -B carried -G Ninja -DCMAKE_PREFIX_PATH="$scratch/tarball"
+quietly cmake --build carried
+job "$scratch/tarball" env LD_PRELOAD="$scratch/others.so" carried/quickstart site.db "$log" "$page"
+
+echo "A build names all that is missing, and the command that installs it"
+mkdir no_modules
+if PKG_CONFIG_LIBDIR=no_modules cmake -S "$root" -B lacking -G Ninja \
+  -DCMAKE_DISABLE_FIND_PACKAGE_ICU=ON >output 2>&1; then fail "It needs nothing"; fi
+grep -q '^ *sudo apt-get install libicu-dev libarchive-dev .* libtomlplusplus-dev$' output ||
+  fail "$(cat output)"
 
 echo "FetchContent gives the same targets, and needs no test framework"
 quietly cmake -S application -B fetched -G Ninja -DFOOTPATH_CHECKOUT="$root" \

@@ -8,7 +8,7 @@ import (
 	"os"
 	"os/signal"
 
-	"footpath"
+	"footpath.invalid/footpath"
 )
 
 func main() {

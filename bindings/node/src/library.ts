@@ -1,4 +1,6 @@
 // The functions of footpath.h, and how their errors and text come back.
+import { existsSync } from "node:fs";
+import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import koffi, { type LibraryHandle } from "koffi";
 import { FootpathError } from "./errors.js";
@@ -18,7 +20,10 @@ if ((koffi.config().async_stack_size ?? 0) < STACK_BYTES) {
   }
 }
 
+// The library that the package carries, or else an installed one.
 function load(): LibraryHandle {
+  const carried = fileURLToPath(new URL("../native/lib/libfootpath.so.1", import.meta.url));
+  if (existsSync(carried)) return koffi.load(carried);
   try {
     return koffi.load("libfootpath.so.1");
   } catch (cause) {

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"footpath"
+	"footpath.invalid/footpath"
 )
 
 type step struct {

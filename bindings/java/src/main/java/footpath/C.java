@@ -2,27 +2,13 @@ package footpath;
 
 import com.sun.jna.Callback;
 import com.sun.jna.Library;
-import com.sun.jna.Native;
 import com.sun.jna.Pointer;
 import com.sun.jna.Structure;
 import com.sun.jna.Structure.FieldOrder;
-import java.util.Map;
 
 /** The declarations of footpath.h. A {@code long} stands for size_t, so it needs a 64-bit JVM. */
 interface C extends Library {
-  C LIBRARY = load();
-
-  private static C load() {
-    // JNA's own RTLD_GLOBAL would mix our SQLite and ICU with those of other native libraries.
-    int rtldNow = 2;
-    Map<String, ?> options = Map.of(OPTION_STRING_ENCODING, "UTF-8", OPTION_OPEN_FLAGS, rtldNow);
-    try {
-      return Native.load("libfootpath.so.1", C.class, options);
-    } catch (UnsatisfiedLinkError cause) {
-      String cure = "install Footpath, or add its lib folder to LD_LIBRARY_PATH";
-      throw new IllegalStateException("cannot load libfootpath.so.1: " + cure, cause);
-    }
-  }
+  C LIBRARY = Loader.load();
 
   int VISIBLE = 1;
   int HIDDEN = 2;
