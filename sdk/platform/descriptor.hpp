@@ -88,7 +88,7 @@ class Descriptor {
 // A file with no name, which goes with the last process that has it. Forks keep it.
 class UnnamedFile {
  public:
-  static constexpr std::string_view folder = "/proc/self/fd/";
+  static const std::string_view folder;  // with which each one's path starts
 
   explicit UnnamedFile(const std::string& path);  // takes the name away
   UnnamedFile(const UnnamedFile&) = delete;

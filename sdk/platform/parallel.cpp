@@ -1,7 +1,5 @@
 #include "platform/parallel.hpp"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <atomic>
 #include <exception>
@@ -30,12 +28,6 @@ bool take_one(SpareThreads& spare) {
 }
 
 }  // namespace
-
-unsigned available_cores() {
-  cpu_set_t cores;
-  if (sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);
-  return std::max(1U, std::thread::hardware_concurrency());
-}
 
 void parallel_for(std::uint64_t count, unsigned threads,
                   const std::function<void(std::uint64_t, unsigned)>& task) {

@@ -7,7 +7,7 @@
 
 namespace footpath {
 
-inline constexpr std::string_view shared_object_extension = ".so";
+extern const std::string_view shared_object_extension;
 
 // The folder of the file that holds this code.
 std::filesystem::path library_folder();

@@ -34,6 +34,8 @@ const std::filesystem::path own_file = [] {
 
 }  // namespace
 
+constinit const std::string_view shared_object_extension = ".so";
+
 std::filesystem::path library_folder() { return own_file.parent_path(); }
 
 std::vector<std::filesystem::path> folders_in_variable(const char* name) {

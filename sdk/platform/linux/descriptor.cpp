@@ -318,6 +318,8 @@ bool Descriptor::try_lock_whole() {
 
 void Descriptor::unlock_whole() noexcept { flock(number_, LOCK_UN); }
 
+constinit const std::string_view UnnamedFile::folder = "/proc/self/fd/";
+
 UnnamedFile::UnnamedFile(const std::string& path) : number_(open_above_streams(path, O_RDONLY)) {
   if (number_ < 0) fail_on_file(path, "open", errno);
   unlink(path.c_str());
