@@ -5,6 +5,7 @@ project(Footpath VERSION 1.0.0 LANGUAGES C CXX
 option(FOOTPATH_BUILD_TESTS "Build the tests, samples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(FOOTPATH_BUILD_SERVER "Give the command its HTTP server" ON)
 option(FOOTPATH_WERROR "Treat warnings as errors" OFF)
+option(FOOTPATH_STATIC_LIBARCHIVE "Link Debian's libarchive.a, as the packages do" OFF)
 set(FOOTPATH_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 include(GNUInstallDirs)

@@ -62,6 +62,12 @@ endif()
 
 pkg_check_modules(FOOTPATH_LIBS REQUIRED IMPORTED_TARGET ${modules})
 add_library(footpath_dependencies INTERFACE)
+if(FOOTPATH_STATIC_LIBARCHIVE)
+  # The linker then leaves out the formats that we never read, with libxml2 and libacl, and the one
+  # call that needs glibc 2.36.
+  target_link_libraries(footpath_dependencies INTERFACE
+    -l:libarchive.a -l:libnettle.so.8 -l:liblzma.so.5 -l:libbz2.so.1.0)
+endif()
 target_compile_definitions(footpath_dependencies INTERFACE BOOST_DLL_USE_STD_FS)
 target_link_libraries(footpath_dependencies INTERFACE
   Threads::Threads Boost::headers SQLite::SQLite3 nlohmann_json::nlohmann_json ICU::uc ICU::i18n

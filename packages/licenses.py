@@ -1,15 +1,15 @@
 """The licences of what a package carries, from the Debian packages that it was built with."""
 
-import json
 import re
 import shutil
 import subprocess
 from pathlib import Path
 
-# A file of each library that is compiled into ours, and that auditwheel therefore cannot see.
+# A file of each library that is compiled into ours.
 # Boost's licence asks for no notice with compiled code, and its file has 2 MB.
 COMPILED_IN = [
     "/usr/include/CLI/CLI.hpp",
+    "/usr/include/archive.h",
     "/usr/include/hnswlib/hnswlib.h",
     "/usr/include/hwy/highway.h",
     "/usr/include/nlohmann/json.hpp",
@@ -30,10 +30,11 @@ def dpkg_query(*arguments: str) -> str:
     return subprocess.check_output(["dpkg-query", *arguments], text=True)
 
 
-def copy_licenses(bill_of_materials: Path, folder: Path) -> None:
-    components = json.loads(bill_of_materials.read_text())["components"]
-    packages = {one["name"] for one in components if one["purl"].startswith("pkg:deb/")}
-    packages |= {line.split(":")[0] for line in dpkg_query("-S", *COMPILED_IN).splitlines()}
+def copy_licenses(bundled: Path, folder: Path) -> None:
+    # auditwheel has put a hash into each name.
+    names = [re.sub(r"-[0-9a-f]{8}(?=\.so)", "", file.name) for file in bundled.iterdir()]
+    owners = dpkg_query("--search", *COMPILED_IN, *(f"*-linux-gnu/{name}" for name in names))
+    packages = {line.partition(": ")[0] for line in owners.splitlines()}
     (folder / "common").mkdir(parents=True)
     sources = set()
     fields = "${Package} ${source:Package} ${source:Version}\n"

@@ -32,7 +32,8 @@ is_repaired() {
 repair() (
   is_repaired && exit
   need dpkg-query
-  local tools=$root/.tools/package settings=("-Cbuild-dir=$stage") name
+  local tools=$root/.tools/package name
+  local settings=("-Cbuild-dir=$stage" -Ccmake.define.FOOTPATH_STATIC_LIBARCHIVE=ON)
   export PIP_QUIET=1 PIP_DISABLE_PIP_VERSION_CHECK=1 PATH=$tools/bin:$PATH
   [[ -x $tools/bin/pip ]] || python3 -m venv "$tools"
   "$tools/bin/pip" install -r "$root/packages/requirements.txt"
@@ -89,7 +90,7 @@ make_jar() (
   copy_native "$folder"
   rm -r "${folder:?}/bin"
   (cd "$folder" && find lib -type f | sort | xargs sha256sum >SHA256SUMS)
-  mvn --batch-mode --quiet -f "$work/java" -Dmaven.test.skip package
+  mvn --batch-mode --quiet -f "$work/java" -Dmaven.test.skip package >&2
   cp "$work/java/target/footpath-$version.jar" "$out"
   cp "$work/java/pom.xml" "$out/footpath-$version.pom"
 )

@@ -26,7 +26,7 @@ def repair(plain: Path, folder: Path, scratch: Path) -> None:
     tree = next(folder.iterdir()).rename(folder / "tree")
     package = tree / "footpath"
     make_symbols_private(package, package / BUNDLED)
-    copy_licenses(next(tree.glob("*.dist-info/sboms/auditwheel.cdx.json")), package / "licenses")
+    copy_licenses(package / BUNDLED, package / "licenses")
     subprocess.check_output([*wheel, "pack", tree, "--dest-dir", folder])
 
 

@@ -13,9 +13,8 @@ mkdir "$work/app"
 cd "$work/app"
 cp -r "$bindings/node"/{sample.mjs,test} .
 echo '{"private": true}' >package.json
-mapfile -t typing < <(node -p "const { devDependencies } = require('$bindings/node/package.json');
-  ['typescript', '@types/node'].map((name) => name + '@' + devDependencies[name]).join('\n')")
-npm install --prefer-offline "$work"/dist/footpath-*.tgz "${typing[@]}"
+typescript=$(npm --prefix "$bindings/node" pkg get devDependencies.typescript | tr -d '"')
+npm install --prefer-offline "$work"/dist/footpath-*.tgz "typescript@$typescript"
 node_modules/.bin/tsc --noEmit --strict --module nodenext test/types.mts
 
 node=$(node -p process.execPath)

@@ -89,7 +89,7 @@ bare=("$root/tests/support/bare_root.sh" "$scratch" --)
   fail "The root is not bare"
 rm -f site.db*
 [[ $(by_command "${bare[@]}" tarball/bin/footpath) == *"$expected"* ]] || fail "Expected $expected"
-for notice in tarball/licenses/{icu.txt,sqlite3.txt,nettle.txt,highway.txt,common/LGPL-3}; do
+for notice in tarball/licenses/{{bzip2,highway,icu,libarchive,nettle,sqlite3}.txt,common/LGPL}; do
   [[ -s $notice ]] || fail "$notice is missing"
 done
 
