@@ -34,6 +34,9 @@ endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # GCC 12 warns falsely of overlap when it inlines std::string's operators.
   add_compile_options(-Wno-restrict -fvect-cost-model=dynamic)
+elseif(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  # Clang 19 warns of a call inside libstdc++ 12's own std::stable_sort.
+  add_compile_options(-Wno-deprecated-declarations)
 endif()
 if(FOOTPATH_SANITIZE)
   add_compile_options(-fsanitize=${FOOTPATH_SANITIZE} -fno-sanitize-recover=all
