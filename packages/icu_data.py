@@ -23,7 +23,8 @@ def write_small_icu_data(folder: Path) -> None:
         symbols = next(ELFFile(file).iter_sections("SHT_DYNSYM"))
         size = next(one["st_size"] for one in symbols.iter_symbols() if one.name == symbol)
     folder.mkdir()
-    (folder / archive).write_bytes(bytes((ctypes.c_char * size).in_dll(ctypes.CDLL(whole), symbol)))
+    data = (ctypes.c_char * size).in_dll(ctypes.CDLL(str(whole)), symbol)
+    (folder / archive).write_bytes(bytes(data))
     (folder / "unused.txt").write_text("".join(f"{name}/*\n" for name in UNUSED))
     subprocess.run(["icupkg", "--remove", "unused.txt", archive], cwd=folder, check=True)
     (folder / "data.s").write_text(f"""

@@ -58,6 +58,8 @@ copy_native() {
 
 make_wheel() {
   repair
+  # One with other tags would stay, and pip takes only one.
+  rm -f "$out"/footpath-*.whl
   cp "$stage"/repaired/*.whl "$out"
 }
 

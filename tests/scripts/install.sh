@@ -73,7 +73,7 @@ cc application/quickstart.c "${flags[@]}" -Wl,-rpath,"$(pkg-config --variable=li
   -o quickstart
 job "$scratch/moved" ./quickstart site.db "$log" "$page"
 
-quietly "$root/packages/make.sh" "$build" packages deb tarball
+"$root/packages/make.sh" "$build" packages deb tarball
 echo "The .deb works, and names what it needs"
 [[ $(dpkg-deb --field packages/footpath_*.deb Depends) == *libsqlite3-0* ]] ||
   fail "The .deb does not depend on SQLite"
@@ -85,6 +85,7 @@ echo "The tarball works in a root where an ordinary installation lacks its libra
 mkdir tarball
 tar -xf packages/footpath-*.tar.gz -C tarball --strip-components=1
 bare=("$root/tests/support/bare_root.sh" "$scratch" --)
+"${bare[@]}" tarball/bin/footpath --version
 [[ $("${bare[@]}" moved/bin/footpath --version 2>&1) == *"cannot open shared object"* ]] ||
   fail "The root is not bare"
 rm -f site.db*

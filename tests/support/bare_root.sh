@@ -7,6 +7,11 @@
 # A file brings the libraries that it links.
 set -euo pipefail
 
+if ! bwrap --unshare-net --ro-bind / / --proc /proc true; then
+  echo "Skipped: a bare root needs Bubblewrap, and leave to make namespaces" >&2
+  exit 77
+fi
+
 work=$1
 shift
 paths=()
