@@ -123,7 +123,9 @@ std::size_t Learner::run(const Example& example, std::uint32_t members) {
     for (std::size_t row = 0; row < example.labels.size(); ++row) {
       float* __restrict const out = &inputs_[row * width];
       const std::uint8_t* __restrict const in = &example.features[row * width];
+#ifndef __clang__
 #pragma GCC ivdep
+#endif
       for (std::size_t column = 0; column < width; ++column) {
         out[column] =
             (static_cast<float>(in[column]) * mask[column] - centres[column]) * scales[column];
