@@ -280,7 +280,8 @@ const char* vfs_name() {
   static const char* const name = [] {
     // A process may hold several copies of this library.
     static std::array<char, 32> text{};
-    fmt::format_to_n(text.data(), text.size() - 1, "footpath-{}", static_cast<void*>(&own_vfs));
+    // Clang cannot link format_to_n from a fmt 9 that GCC built.
+    fmt::format("footpath-{}", static_cast<void*>(&own_vfs)).copy(text.data(), text.size() - 1);
     const sqlite3_vfs* system = sqlite3_vfs_find("unix");
     if (system == nullptr) throw Error(Code::internal, "SQLite cannot start");
     own_vfs = *system;  // for the clock, sleep, randomness and whether a file exists
