@@ -167,6 +167,7 @@ class Bench:
         heading("Diginetica", "`auto`", "ALS", "ALS over `auto`")
         for name, own, other in zip(("Fit, s", "Fit, CPU s"), ours, theirs, strict=True):
             row(name, f"{own:.1f}", f"{other:.1f}", f"{other / own:.1f}")
+        als.num_threads = 1  # which answers one query soonest
         engine.backup(live_database := database.with_name("live.db"))
         live = self.open(live_database)
         observe_new_sessions(live, 1000)
@@ -175,6 +176,12 @@ class Bench:
         users = np.random.default_rng(1).choice(np.unique(sessions), QUERIES).tolist()
         rows = (items[slice(*sessions.searchsorted([user, user + 1]))] for user in users)
         paths = [list(map(str, path)) for path in rows]
+
+        def by_factors(user: int, seen: Numbers) -> Numbers:
+            scores = als.item_factors @ als.user_factors[user]
+            scores[seen] = -np.inf
+            best = np.argpartition(scores, -20)[-20:]
+            return best[np.argsort(-scores[best])]
 
         def by_session(asked: Any) -> list[Callable[[], object]]:
             return [partial(asked.recommend, session=path, k=20) for path in paths]
@@ -185,13 +192,14 @@ class Bench:
             "by session, through JSON": by_session(JsonCaller(self.build, database)),
             "by session, 1,000 events after the fit": by_session(live),
             "ALS": [partial(als.recommend, user, views[user], N=20) for user in users],
+            "NumPy": [partial(by_factors, user, views[user].indices) for user in users],
         }
         micros: dict[str, list[float]] = {name: [] for name in askers}
         with threadpool_limits(1, "blas"):
             for first in range(0, QUERIES, TURN):
                 for name, calls in askers.items():
                     micros[name] += [timed(call)[0] * 1e6 for call in calls[first : first + TURN]]
-        other = statistics.median(micros.pop("ALS")[TURN:])
+        other = min(statistics.median(micros.pop(name)[TURN:]) for name in ("ALS", "NumPy"))
         for name, times in micros.items():
             own = statistics.median(times[TURN:])
             row(f"Median query {name}, µs", f"{own:.0f}", f"{other:.0f}", f"{other / own:.1f}")

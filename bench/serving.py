@@ -146,14 +146,12 @@ def from_python(shop: Shop) -> None:
     for model in COUNTING_MODELS:
         shop.fit(model)
         with footpath.open(shop.path) as engine:
-            ours, usual, bare = median_microseconds(
+            ours, theirs = median_microseconds(
                 lambda user: engine.recommend(user=names[user], model=model),  # noqa: B023
-                lambda user: peer.recommend(user, views[user]),
                 lambda user: peer.recommend(user, own_rows[user]),
             )
-        ratios = (f"{theirs:.0f} µs, {theirs / ours:.1f}×" for theirs in (usual, bare))
-        rows.append([f"`{model}`", f"{ours:.0f} µs", *ratios])
-    header = ("Model", "Footpath", "Peer", "Peer, handed the user's row")
+        rows.append([f"`{model}`", f"{ours:.0f} µs", f"{theirs:.0f} µs, {theirs / ours:.1f}×"])
+    header = ("Model", "Footpath", "Peer, handed the user's row")
     print_table("The median query from Python, beside `implicit`'s item-item model:", header, rows)
 
 

@@ -1,7 +1,7 @@
 #include "sharding.hpp"
 
 #include <algorithm>
-#include <footpath/toolkit/counter.hpp>
+#include <footpath/toolkit/trails.hpp>
 
 #include "fitting.hpp"
 #include "members.hpp"

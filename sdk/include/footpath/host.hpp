@@ -51,9 +51,9 @@ class Job {
   const fp_job* raw() const { return raw_; }
   fp_writer model() const { return raw_->model; }
   fp_writer state() const { return raw_->state; }
-  bool keeps_state() const {
-    return raw_->size <= offsetof(fp_job, flags) || (raw_->flags & FP_JOB_NO_STATE) == 0;
-  }
+  bool keeps_state() const { return (flags() & FP_JOB_NO_STATE) == 0; }
+  bool may_drop_counts() const { return (flags() & FP_JOB_MAY_DROP_COUNTS) != 0; }
+  std::uint32_t flags() const { return raw_->size > offsetof(fp_job, flags) ? raw_->flags : 0; }
 
   // Throws if the caller has cancelled.
   void progress(const char* stage, std::uint64_t done, std::uint64_t total) const {

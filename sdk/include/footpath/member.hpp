@@ -32,7 +32,7 @@ class Member {
   }
 
   const fp_host* host() const { return host_.get(); }
-  // It lives as long as the process.
+  // It lives as long as the engine.
   const char* name() const { return host_->plugin->name; }
 
   template <class Table>

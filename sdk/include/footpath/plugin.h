@@ -159,6 +159,8 @@ typedef struct fp_change {
 } fp_change;
 
 #define FP_JOB_NO_STATE 1U /* what is written to `state` is thrown away, so it need not be made */
+/* A sharder's `count` and `sum` may drop the counts that `prune` would, if there were no more. */
+#define FP_JOB_MAY_DROP_COUNTS 2U
 
 /* A long call's link to its caller. */
 typedef struct fp_job {
@@ -210,7 +212,7 @@ typedef struct fp_host {
   fp_status (*terms)(const struct fp_host* host, const char* text, const char* language,
                      fp_term_sink sink, void* context, fp_error* error);
 
-  /* The installed plugins in order of name; NULL past the last. They are never unloaded. */
+  /* The installed plugins in order of name; NULL past the last. They outlive this host. */
   const struct fp_plugin* (*installed)(const struct fp_host* host, uint32_t index);
 
   /* A host for another plugin, under `settings` (a JSON object, or NULL for its defaults). Call
@@ -512,7 +514,8 @@ typedef struct fp_offer {
   const void* table;
 } fp_offer;
 
-/* All that it points to lives as long as the process. */
+/* All that it points to lives as long as the process, or as the engine that it is registered with.
+ */
 typedef struct fp_plugin {
   uint32_t size;
   uint32_t abi_version; /* FP_ABI_VERSION */

@@ -10,7 +10,6 @@
 #include <span>
 #include <vector>
 
-#define FP_JOB_MAY_DROP_COUNTS 2U
 namespace fp::detail {
 
 template <class D>
@@ -274,8 +273,7 @@ class Counter {
 
   // If the job allows, the open row keeps only the counts that would be kept if there were no more.
   void drop_weak_counts(std::uint32_t item, const Totals& totals, Rows<Count>& rows) const {
-    const fp_job& job = *job_.raw();
-    if (job.size <= offsetof(fp_job, flags) || (job.flags & FP_JOB_MAY_DROP_COUNTS) == 0) return;
+    if (!job_.may_drop_counts()) return;
     const Row<Count> row = open_row(rows);
     Rows<Kept> kept;
     prune_row(item, row, totals, kept);
