@@ -9,7 +9,7 @@ root=$(realpath "$(dirname "$0")/../..")
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
-python3 "$root/samples/demo/generate_log.py" | gzip >access.log.gz
+python3 "$root/samples/demo/generate_log.py" | sed -n 1,800p | gzip >access.log.gz
 
 ask() { "${@:2}" recommend "$1" --session /ponds/digging -k 5 --json; }
 
