@@ -27,7 +27,8 @@ HWY_INLINE void multiply_tile(const Product& p, std::size_t row, std::size_t col
   constexpr std::size_t kCells = kRows * kVectors;
   const float* const start = (p.biases == nullptr ? p.out + row * p.columns : p.biases) + column;
   const std::size_t start_stride = p.biases == nullptr ? p.columns : 0;
-  std::array<hn::Vec<Floats>, kCells> sums;
+  // On Arm, GCC cannot inline a vector's constructor into that of std::array.
+  hn::Vec<Floats> sums[kCells];  // NOLINT(modernize-avoid-c-arrays)
 #pragma GCC unroll 16
   for (std::size_t cell = 0; cell < kCells; ++cell) {
     sums[cell] =
