@@ -5,6 +5,9 @@
 namespace cli {
 namespace {
 
+// After this long, a file's writer has moved on.
+constexpr std::chrono::minutes quiet_time(5);
+
 bool starts_with_digits(std::string_view text, std::size_t count) {
   return text.size() >= count &&
          text.substr(0, count).find_first_not_of("0123456789") == std::string_view::npos;
@@ -43,16 +46,16 @@ Seconds Follower::round(std::stop_token& stop) {
   std::set<FileVersion> present;
   bool has_read = false;
   for (const File& file : oldest_first()) {
-    const bool is_new = present.insert(file.version).second && !done_.contains(file.version);
+    const bool is_new = present.insert(file.version).second &&
+                        !(file.has_ended ? done_to_end_ : done_).contains(file.version);
     if (!is_new || file.version.size == 0) continue;
     read(file, stop);
     has_read = true;
   }
-  for (auto* versions : {&done_, &failed_once_})
+  for (auto* versions : {&done_, &done_to_end_, &failed_once_})
     std::erase_if(*versions, [&](const FileVersion& one) { return !present.contains(one); });
-  std::erase_if(recent_, [&](const auto& entry) {
-    return start - entry.second.last_active > std::chrono::minutes(5);
-  });
+  std::erase_if(recent_,
+                [&](const auto& entry) { return start - entry.second.last_active > quiet_time; });
   if (!has_read) return shortest_pause;
   // Recognizing a file takes time in proportion to its length. This keeps that to a tenth of the
   // time, without a long pause after one round that had much to catch up on.
@@ -82,8 +85,13 @@ std::vector<Follower::File> Follower::oldest_first() const {
   const std::filesystem::path folder = log_.has_parent_path() ? log_.parent_path() : ".";
   for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
     if (!is_rotated_copy(entry.path().filename().string(), log_)) continue;
-    if (const auto version = version_of(entry.path()))
-      files.push_back({*version, log_.parent_path() / entry.path().filename()});
+    const auto version = version_of(entry.path());
+    if (!version) continue;
+    const auto age = std::chrono::system_clock::now().time_since_epoch() -
+                     std::chrono::nanoseconds(version->modified);
+    files.push_back({.version = *version,
+                     .name = log_.parent_path() / entry.path().filename(),
+                     .has_ended = age > quiet_time});
   }
   std::ranges::stable_sort(files, {}, &File::version);
   return files;
@@ -103,6 +111,7 @@ void Follower::read(File file, std::stop_token& stop) {
 
   const char* path = file.held->path().c_str();
   options_["file_names"] = {{path, file.name}};
+  options_["ended"] = file.has_ended;
   const std::string options = options_.dump(-1, ' ', false, Json::error_handler_t::replace);
   char* text = nullptr;
   const OwnedError error(
@@ -113,7 +122,7 @@ void Follower::read(File file, std::stop_token& stop) {
   if (error)
     return fail(file.version, footpath_error_message(error.get()), code != FOOTPATH_BAD_INPUT);
   const Json report = Json::parse(OwnedText(text, footpath_free).get());
-  done_.insert(file.version);
+  (file.has_ended ? done_to_end_ : done_).insert(file.version);
   metrics_.followed_events += report.at("events").get<std::uint64_t>();
   notices_.add_all(report.at("warnings"));
   if (report.at("skipped").at("malformed") != 0)
@@ -125,7 +134,9 @@ void Follower::fail(const FileVersion& version, const std::string& message, bool
   if (version != FileVersion() && failed_once_.insert(version).second) return;
   ++metrics_.follow_failures;
   notices_.add("cannot follow: " + message);
-  if (!may_pass) done_.insert(version);
+  if (may_pass) return;
+  done_.insert(version);
+  done_to_end_.insert(version);
 }
 
 }  // namespace cli

@@ -33,6 +33,7 @@ class Follower {
     FileVersion version;
     std::string name;
     std::shared_ptr<HeldFile> held;  // null for a rotated copy
+    bool has_ended = false;          // it is a rotated copy, and has long been quiet
   };
   struct Recent {
     std::shared_ptr<HeldFile> held;
@@ -52,6 +53,7 @@ class Follower {
   // The log, and the files that were it of late: their writer may not have moved on yet.
   std::map<decltype(FileVersion::file), Recent> recent_;
   std::set<FileVersion> done_;
+  std::set<FileVersion> done_to_end_;
   std::set<FileVersion> failed_once_;
   Seconds last_cost_{};
 };

@@ -39,9 +39,9 @@ Flags serve_flags() {
       {"--timeout", "SECONDS",
        fmt::format("How long a client may idle, send a request or take a response [default: {}]",
                    usual.timeout.count())}};
-  std::vector<std::string> unfit{"kind",    "items",      "users",        "pages",
-                                 "dry_run", "growing",    "settings",     "file_names",
-                                 "prefix",  "page_paths", "item_columns", "user_columns"};
+  std::vector<std::string> unfit{
+      "kind",       "items",  "users",      "pages",        "dry_run",      "growing", "settings",
+      "file_names", "prefix", "page_paths", "item_columns", "user_columns", "ended"};
   add_declared_flags(flags, "import", "Reading a followed file", unfit);
   return flags;
 }

@@ -16,6 +16,8 @@ std::string_view import_option_declarations() {
  "help": "Say what would be read, and store nothing"},
 {"name": "growing", "type": "boolean", "default": false,
  "help": "The file is still being written: wait for its last line's end, and add its new events to the import that read its start"},
+{"name": "ended", "type": "boolean", "default": false,
+ "help": "With growing: nothing more will be written, so a last line without its end is read too"},
 {"name": "settings", "type": "map", "default": {},
  "help": "Stored settings to change with this import"},
 {"name": "format", "type": "text", "default": "auto", "choices": ["auto", "log", "events"],

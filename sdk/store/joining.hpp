@@ -1,5 +1,5 @@
-// Keeps a log that is read every second from leaving an import, a source and a ledger entry each
-// time.
+// Keeps a log that is read every second from leaving a listed import, a source and a ledger entry
+// each time.
 #pragma once
 
 #include <cstdint>

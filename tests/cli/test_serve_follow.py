@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 import shutil
 
 from harness import log_line
@@ -86,6 +87,22 @@ class Following(ServerTest):
         self.append(lines("g"))
         self.follow()
         self.expect("abbcdefg")
+
+    def test_a_copys_last_line_needs_no_end_once_the_copy_is_quiet(self):
+        self.append(lines(*"ab").rstrip("\n"), "access.log.1")
+        self.append(lines("c"))
+        self.follow()
+        self.expect("ac")
+        os.utime(self.folder / "access.log.1", (1_700_000_000, 1_700_000_000))
+        self.expect("abc")
+
+    def test_rows_that_are_not_utf8_do_not_hold_up_those_after_them(self):
+        self.append("user,item\nu,/a\n")
+        self.follow()
+        self.expect("a")
+        with self.log.open("ab") as file:
+            file.write("u,/café\nu,/thé\nu,/b\n".encode("latin-1"))
+        self.expect("ab")
 
     def test_an_unreadable_file_is_told_of_once_and_stops_nothing(self):
         (self.folder / "access.log.1.gz").write_bytes(gzip.compress(lines("x").encode())[:-9])

@@ -94,6 +94,17 @@ for notice in tarball/licenses/{{bzip2,highway,icu,libarchive,nettle,sqlite3}.tx
   [[ -s $notice ]] || fail "$notice is missing"
 done
 
+echo "The tarball's server answers, and stops when told"
+coproc server { exec tarball/bin/footpath serve site.db --port 0 2>&1; }
+# shellcheck disable=SC2154 # coproc sets it
+server_id=$server_PID
+read -rt 30 greeting <&"${server[0]}"
+answer=$(curl -sS --noproxy '*' --json "{\"session\": [\"$page\"]}" \
+  "$(grep -o 'http://[^ ]*[0-9]' <<<"$greeting")/recommend") || true
+kill "$server_id"
+wait "$server_id"
+[[ $answer == *"$expected"* ]] || fail "The server said $greeting, and then $answer"
+
 echo "The tarball's SQLite and ICU stay apart from an application's"
 nm -Du "$build/lib/libfootpath.so" | grep -oP ' \K(sqlite3_\w+|u\w+_\d+)$' |
   sed 's/.*/void &(void) { _Exit(9); }/' | cc -include stdlib.h -shared -fPIC -xc - -o others.so

@@ -298,10 +298,10 @@ def test_the_command_lacks_it_as_it_may_any_plugin(blended, tmp_path):
 
     blended.observe_many({"user": range(1000, 1150), "item": [page(0)] * 150})
     report = json.loads(run("maintain", "--json").stdout)
-    assert report["done"] == [{"task": "update", "model": "auto"}]
-    assert "fitting successor is left for a later call" in report["warnings"][0]
-    assert blended.maintain()["done"] == [{"task": "fit", "model": "successor"}]
-    blended.train("auto", update=True)
+    assert report["done"] == []
+    assert "fitting successor is left for a later call" in str(report["warnings"])
+    assert 'its member "successor" is missing here' in str(report["warnings"])
+    assert {task["model"] for task in blended.maintain()["done"]} == {"successor", "auto"}
     assert blended.recommend(session=[page(43)])[0].why["member"] == "successor"
 
 

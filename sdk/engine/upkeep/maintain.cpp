@@ -70,7 +70,23 @@ class Maintenance {
     done_.push_back({{"task", "erase"}});
   }
 
+  // A blend would go on without a member that this process lacks, and lose it for the others too.
+  void require_members(const store::ModelRow& model) const {
+    const Json report = Json::parse(model.report, nullptr, false);
+    if (!report.contains("members")) return;
+    for (const Json& member : report.at("members")) {
+      if (!member.contains("name") || !member.contains("role") || member.at("role") != "blended")
+        continue;
+      const Json& name = member.at("name");
+      if (!name.is_string() || engine_.plugins.find(name.get<std::string>()) != nullptr) continue;
+      throw Error(Code::not_found,
+                  fmt::format("its member {} is missing here; train it to go on without that",
+                              to_text(name)));
+    }
+  }
+
   void renew(const DueFit& fit) {
+    require_members(fit.model);
     const auto taken = renew_model(engine_, fit.model, fit.renewal, progress_);
     if (!taken) return;
     done_.push_back(

@@ -300,7 +300,8 @@ FileReport stage_source(Source& source, const ImportJob& job, Ledger& ledger, St
   }
 
   const std::int64_t number = stager.begin_source(habits.first_time, known.source);
-  Pipeline pipeline(source, *format, stager, job.options.flag("growing"));
+  const bool is_growing = job.options.flag("growing");
+  Pipeline pipeline(source, *format, stager, is_growing && !job.options.flag("ended"));
   constexpr unsigned useful_threads = 8;  // only parsing is shared
   const unsigned threads = source.start_is_all() ? 1 : std::clamp(job.threads, 1U, useful_threads);
   parallel_for(threads, threads, [&](std::uint64_t /*index*/, unsigned /*worker*/) {
@@ -312,7 +313,8 @@ FileReport stage_source(Source& source, const ImportJob& job, Ledger& ledger, St
   report.untimed = !habits.timed;
   note_columns(report, source, *format);
   require_some_item(report, source, *format, job);
-  require_known_encoding(report, job.options);
+  // A growing file's start is stored already, and a refusal would only hold up all that follows.
+  if (!is_growing || known.bytes == 0) require_known_encoding(report, job.options);
   require_readable(report, cure_for_times(habits));
   report.warn(doubt_about_ids(source, *format));
   add_warnings(report, known, *format);
