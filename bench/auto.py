@@ -248,7 +248,7 @@ class Bench:
         workers = [context.Process(target=self.work, args=arguments) for _ in range(WORKERS)]
         for worker in workers:
             worker.start()
-        own, mapped = sum(sizes.get() for _ in workers)
+        own, mapped = np.sum([sizes.get() for _ in workers], axis=0)
         for worker in workers:
             worker.join()
         model = next(database.parent.glob("*-model.*")).stat().st_size / 1e6

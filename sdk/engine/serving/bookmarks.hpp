@@ -14,7 +14,6 @@
 
 namespace footpath::engine {
 
-
 // Item ids hold within one epoch of one database.
 inline std::uint64_t bookmark_seal(const Rules& rules, const store::Revisions& revisions) {
   return (std::uint64_t{rules.identity} << 32U) ^ static_cast<std::uint64_t>(revisions.epoch);

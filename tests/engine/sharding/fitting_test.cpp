@@ -122,7 +122,8 @@ TEST_F(Fitting, WhatCannotBeCountedSaysWhy) {
   const auto refusal = [&](const Json& options) {
     return test::failure_of([&] { count(whole, options); });
   };
-  EXPECT_THAT(refusal({{"model", "markov"}}), HasSubstr("in shards; these can: auto, pagegather, pino"));
+  EXPECT_THAT(refusal({{"model", "markov"}}),
+              HasSubstr("in shards; these can: auto, pagegather, pino"));
   EXPECT_THAT(refusal({{"model", "pino"}, {"shard", 1}}), HasSubstr("below the number of shards"));
   whole.configure({{"min_support", 2}});
   EXPECT_THAT(refusal({{"model", "pino"}}), HasSubstr("min_support"));
