@@ -98,7 +98,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   if (size == 0 || data[0] >= loaded.all.size()) return -1;
   const host::Plugin& plugin = *loaded.all[data[0]];
   try {
-    host::Model model(loaded.environment, plugin, plugin.defaults, {data + 1, data + size});
+    host::Model model(loaded.environment, plugin, plugin.defaults,
+                      host::Bytes(data + 1, data + size));
     use_model(model);
   } catch (const Error& error) {
     if (error.code() != Code::plugin) throw;
