@@ -26,6 +26,7 @@ template <class Take>
 HWY_INLINE void each_vector(fp::Items entries, const Take& take) {
   std::size_t at = 0;
   for (; at + kLanes <= entries.size(); at += kLanes) take(at, hn::LoadU(Words(), &entries[at]));
+  if (at == entries.size()) return;
 #if HWY_MEM_OPS_MIGHT_FAULT
   std::array<std::uint32_t, kLanes> last{};
   std::ranges::copy(entries.subspan(at), last.begin());
