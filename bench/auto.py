@@ -199,9 +199,11 @@ class Bench:
             for first in range(0, QUERIES, TURN):
                 for name, calls in askers.items():
                     micros[name] += [timed(call)[0] * 1e6 for call in calls[first : first + TURN]]
-        other = min(statistics.median(micros.pop(name)[TURN:]) for name in ("ALS", "NumPy"))
-        for name, times in micros.items():
-            own = statistics.median(times[TURN:])
+        medians = {name: statistics.median(times[TURN:]) for name, times in micros.items()}
+        usual, bare = medians.pop("ALS"), medians.pop("NumPy")
+        pairs = [(name, own, min(usual, bare)) for name, own in medians.items()]
+        pairs.append(("by session, beside `recommend`", medians["by session"], usual))
+        for name, own, other in pairs:
             row(f"Median query {name}, µs", f"{own:.0f}", f"{other:.0f}", f"{other / own:.1f}")
 
     def work(self, database: Path, all_served: Barrier, sizes: Any) -> None:
