@@ -47,7 +47,6 @@ class PackedRows {
 
   std::uint32_t size() const { return static_cast<std::uint32_t>(starts_.size() - 1); }
   std::size_t entry_count() const { return entries_.size(); }
-  bool is_empty(std::uint32_t row) const { return entries_of(row).empty(); }
 
   // A row past the last is empty. It lasts until this thread next asks for a row.
   fp::Row<float> operator[](std::uint32_t row) const;
