@@ -20,6 +20,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
+from markdown_table import row
 from validation import (
     Question,
     Split,
@@ -143,10 +144,6 @@ TASKS = {
     "citeulike": Task("CiteULike", citeulike, NEW_ITEMS),
     "caixin": Task("Caixin", lambda: unread_stories("caixin-news", 0.75, 1), NEW_ITEMS),
 }
-
-
-def row(*cells: str) -> None:
-    print("| " + " | ".join(cells) + " |", flush=True)
 
 
 def score(task: Task, footpath: Path, database: Path, prepare: str) -> list[dict[str, Any]]:

@@ -30,6 +30,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from implicit.als import AlternatingLeastSquares
+from markdown_table import heading, row
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 from threadpoolctl import threadpool_limits
@@ -41,16 +42,6 @@ Events = tuple[Numbers, Numbers]  # each view's session and item
 QUERIES = 3000
 WORKERS = 8
 TURN = 100  # queries in a row, so that each side has the cache to itself and both meet any noise
-
-
-def row(*cells: str) -> None:
-    print("| " + " | ".join(cells) + " |", flush=True)
-
-
-def heading(*cells: str) -> None:
-    print()
-    row(*cells)
-    row(*["---"] * len(cells))
 
 
 def timed(job: Callable[[], object]) -> tuple[float, float]:

@@ -21,6 +21,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
+from markdown_table import heading, row
 from validation import Event, Split, call, joined, nasa_views, split_at_pauses, store, table
 
 RELEASE_1_0 = "f5c862577f20f7009d60c4a62942815694ad7da1"
@@ -58,16 +59,6 @@ class Run:
     answers: list[list[str]]
     seconds: float
     megabytes: float
-
-
-def row(*cells: str) -> None:
-    print("| " + " | ".join(cells) + " |", flush=True)
-
-
-def heading(*cells: str) -> None:
-    print()
-    row(*cells)
-    row(*["---"] * len(cells))
 
 
 def view_step(event: Event) -> str:

@@ -19,6 +19,7 @@ from pathlib import Path
 from statistics import mean, stdev
 from typing import Any
 
+from markdown_table import row
 from validation import call, data_file
 
 Report = dict[str, Any]
@@ -125,10 +126,6 @@ def thinned(events: list[Report], copy: int) -> Iterable[str]:
 
 def spread(values: list[float]) -> str:
     return f"{mean(values):.2f}" + (f" ± {stdev(values):.2f}" if len(values) > 1 else "")
-
-
-def row(*cells: str) -> None:
-    print("| " + " | ".join(cells) + " |", flush=True)
 
 
 def heading(*names: str) -> None:
