@@ -19,7 +19,7 @@ from pathlib import Path
 from statistics import mean, stdev
 from typing import Any
 
-from markdown_table import row
+from markdown_table import heading, row
 from validation import call, data_file
 
 Report = dict[str, Any]
@@ -126,12 +126,6 @@ def thinned(events: list[Report], copy: int) -> Iterable[str]:
 
 def spread(values: list[float]) -> str:
     return f"{mean(values):.2f}" + (f" ± {stdev(values):.2f}" if len(values) > 1 else "")
-
-
-def heading(*names: str) -> None:
-    print()
-    row(*names)
-    row(*("---" for _ in names))
 
 
 def quality_row(log: str, name: str, reports: list[Report]) -> None:
