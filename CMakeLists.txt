@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(Footpath VERSION 1.0.0 LANGUAGES C CXX
+project(Footpath VERSION 1.1.0 LANGUAGES C CXX
   DESCRIPTION "An embeddable personalization engine")
 
 option(FOOTPATH_BUILD_TESTS "Build the tests, samples and benchmarks" ${PROJECT_IS_TOP_LEVEL})

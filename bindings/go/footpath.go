@@ -18,7 +18,7 @@ type Options = map[string]any
 // Report is JSON from the library, with the keys that footpath.h documents.
 type Report = map[string]any
 
-// Version is the library's version, such as "1.0.0".
+// Version is the library's version, such as "1.1.0".
 func Version() string { return C.GoString(C.footpath_version()) }
 
 // Describe declares the stored settings and each call's options, with their defaults.

@@ -3,7 +3,7 @@
   <modelVersion>4.0.0</modelVersion>
   <groupId>footpath</groupId>
   <artifactId>footpath</artifactId>
-  <version>1.0.0</version>
+  <version>1.1.0</version>
   <description>An embeddable personalization engine</description>
 
   <properties>

@@ -65,7 +65,7 @@ FOOTPATH_API const char* footpath_error_message(const footpath_error* error);
 FOOTPATH_API void footpath_error_free(footpath_error* error);
 FOOTPATH_API void footpath_free(char* text);
 
-/* Such as "1.0.0". It lives as long as the process. */
+/* Such as "1.1.0". It lives as long as the process. */
 FOOTPATH_API const char* footpath_version(void);
 
 /* The declarations of the stored settings and of each call's options:

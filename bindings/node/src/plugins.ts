@@ -5,7 +5,7 @@ import { PROGRESS, RESULT } from "./relay.js";
 import type { LongCallOptions, Options, Report } from "./types.js";
 import { json, text } from "./values.js";
 
-/** The library's version, such as "1.0.0". */
+/** The library's version, such as "1.1.0". */
 export const version = (): string => native.version();
 
 /** Declares the stored settings and each call's options, with their defaults. */

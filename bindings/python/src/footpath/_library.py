@@ -31,7 +31,7 @@ _library.footpath_free.restype = None
 
 
 def version() -> str:
-    """The library's version, such as "1.0.0"."""
+    """The library's version, such as "1.1.0"."""
     return str(_library.footpath_version(), "utf-8")
 
 

@@ -12,7 +12,7 @@ import java.util.function.Function;
 public final class Footpath {
   private Footpath() {}
 
-  /** The library's version, such as "1.0.0". */
+  /** The library's version, such as "1.1.0". */
   public static String version() {
     return LIBRARY.footpath_version();
   }
