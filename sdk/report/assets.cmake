@@ -16,8 +16,8 @@ footpath_read_assets(report_html report.html)
 footpath_read_assets(index_html index.html)
 footpath_read_assets(style report.css)
 footpath_read_assets(script
-  elements.js charts.js traffic.js paths.js recommendations.js groups.js interests.js models.js
-  main.js)
+  elements.js names.js times.js charts.js traffic.js busiest.js paths.js search.js explorer.js
+  placements.js groups.js interests.js models.js imports.js main.js)
 footpath_read_assets(chart_library ${FOOTPATH_CHART_JS})
 configure_file(${CMAKE_CURRENT_LIST_DIR}/assets.cpp.in report_assets.cpp @ONLY)
 target_sources(footpath_sdk PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/report_assets.cpp)

@@ -8,7 +8,7 @@
 #include <system_error>
 
 #include "report/document.hpp"
-#include "report/groups.hpp"
+#include "report/index_pages.hpp"
 #include "report/markup.hpp"
 
 namespace footpath::report {
@@ -64,8 +64,9 @@ IndexFiles::IndexFiles(const Sources& sources) : folder_(sources.options.text("i
   for (const IndexPage& page : index->pages) {
     sources.progress.step("making index pages", files_.size(), index->pages.size());
     std::string entries;
-    for (const std::string& item : page.items) {
-      const std::string title = sources.sheet.title_of(item);
+    for (const ItemId id : page.items) {
+      const std::string& item = sources.snapshot.catalogue()[id].name;
+      const std::string title = sources.sheet.title_of(id);
       entries +=
           list_entry(title.empty() ? item : title, link_to(item, sources.options.text("site")));
     }

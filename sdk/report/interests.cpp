@@ -92,14 +92,15 @@ Json describe_page(engine::Engine& engine, const std::string& model, const std::
 
 // Built from pages and their views, so that no one's searches or registration can show in it.
 Layers site_layers(Sources& sources, const std::string& model) {
-  const std::vector<ItemId>& pages = sources.traffic.pages;
+  std::vector<ItemId> pages = sources.traffic.pages;
+  std::erase_if(pages, [&](ItemId page) { return !sources.snapshot.catalogue().serves(page); });
   const std::size_t count = std::min(pages.size(), pages_described);
   Layers layers;
   for (std::size_t at = 0; at < count; ++at) {
     sources.progress.step("finding interests", at, count);
     const Json description =
         describe_page(sources.engine, model, sources.snapshot.catalogue()[pages[at]].name);
-    const auto views = std::max<std::uint64_t>(sources.traffic.views_of(pages[at]), 1);
+    const auto views = std::max<std::uint64_t>(sources.traffic.counts_of(pages[at]).events, 1);
     layers.add_example(layers.add(description, static_cast<double>(views)), pages[at]);
   }
   return layers;
@@ -119,14 +120,10 @@ Json user_row(Sources& sources, const std::string& user) {
     return row;
   }
   for (const std::string item : profile.at("recent")) {
-    if (row["recent"].size() < user_hits_shown && sources.sheet.is_served(item)) {
-      row["recent"].push_back(sources.sheet.page(item));
-    }
+    if (row["recent"].size() < user_hits_shown) row["recent"].push_back(sources.sheet.page(item));
   }
-  if (!store::read_models(sources.snapshot.db()).empty()) {
-    row["hits"] = hits_for(
-        sources, {.model = sources.options.text("model"), .user = user, .k = user_hits_shown});
-  }
+  row["hits"] = hits_for(
+      sources, {.model = sources.options.text("model"), .user = user, .k = user_hits_shown});
   return row;
 }
 

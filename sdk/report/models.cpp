@@ -82,6 +82,7 @@ Json comparison_section(Sources& sources) {
   }
   return {{"protocol", results.at("protocol")},
           {"k", results.at("k")},
+          {"in_use", which == "stored" ? shown(model_in_use(sources), 80) : ""},
           {"queries", results.at("queries")},
           {"sessions", results.at("asked_sessions")},
           {"rows", rows}};
@@ -98,18 +99,21 @@ Json blend_section(Sources& sources) {
   Json rows = Json::array();
   for (const Json& member : array_in(report, "members")) {
     if (!sources.sheet.has_room()) break;
-    Json row{{"name", shown(text_in(member, "name"), 80)},
+    const std::string name = text_in(member, "name");
+    const host::Plugin* plugin = sources.engine.plugins.find(name);
+    Json row{{"name", shown(name, 80)},
+             {"description", plugin == nullptr ? "" : shown(plugin->entry->description, 120)},
              {"role", shown(text_in(member, "role"))}};
-    for (const char* figure : {"mrr_alone", "gain"}) {
-      if (member.contains(figure)) row[figure] = number_in(member, figure);
+    if (member.contains("gain")) row["gain"] = number_in(member, "gain");
+    // The trial's own MRR would only be mistaken for that of the comparison.
+    if (const double blended = number_in(report, "mrr");
+        blended > 0 && member.contains("mrr_alone")) {
+      row["alone"] = rounded(number_in(member, "mrr_alone") / blended);
     }
     sources.sheet.add_row(rows, std::move(row));
   }
-  return {{"model", shown(model->name)},
-          {"ranker", shown(text_in(report, "ranker"))},
-          {"queries", number_in(report, "held_out_queries")},
-          {"mrr", number_in(report, "mrr")},
-          {"rows", rows}};
+  return {
+      {"model", shown(model->name)}, {"ranker", shown(text_in(report, "ranker"))}, {"rows", rows}};
 }
 
 }  // namespace footpath::report

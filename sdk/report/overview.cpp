@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "report/markup.hpp"
+#include "report/period.hpp"
 #include "report/sections.hpp"
 #include "store/imports.hpp"
 
@@ -11,9 +12,6 @@ namespace footpath::report {
 namespace {
 
 constexpr std::int64_t most_points = 200;
-constexpr std::int64_t hour = 60;
-constexpr std::int64_t day = 24 * hour;
-constexpr std::int64_t week = 7 * day;
 constexpr std::int64_t first_monday = 4 * day;
 constexpr std::size_t most_problems = 10;
 
@@ -25,21 +23,33 @@ std::int64_t step_for(std::int64_t span) {
   return (span / (most_points * week) + 1) * week;
 }
 
-Json over_time(const std::map<std::int64_t, Traffic::Minute>& minutes) {
-  if (minutes.empty()) return {};
-  const std::int64_t first = minutes.begin()->first;
-  const std::int64_t last = minutes.rbegin()->first;
+Json over_time(const Traffic& traffic) {
+  const std::optional<Period> period = main_period(traffic);
+  if (!period) return {};
+  const auto [first, last] = *period;
   const std::int64_t step = step_for(last - first);
   const std::int64_t start = first - ((first - first_monday) % step + step) % step;
   std::vector<std::uint64_t> events(static_cast<std::size_t>((last - start) / step + 1));
   std::vector<std::uint64_t> sessions(events.size());
-  for (const auto& [minute, counts] : minutes) {
+  std::uint64_t earlier = 0;
+  std::uint64_t later = 0;
+  for (const auto& [minute, counts] : traffic.minutes) {
+    if (minute < first || minute > last) {
+      (minute < first ? earlier : later) += counts.events;
+      continue;
+    }
     const auto point = static_cast<std::size_t>((minute - start) / step);
     events[point] += counts.events;
     sessions[point] += counts.sessions;
   }
-  return {{"first", first}, {"last", last},     {"start", start},
-          {"step", step},   {"events", events}, {"sessions", sessions}};
+  return {{"first", first},
+          {"last", last},
+          {"start", start},
+          {"step", step},
+          {"events", events},
+          {"sessions", sessions},
+          {"earlier", {earlier, traffic.minutes.begin()->first}},
+          {"later", {later, traffic.minutes.rbegin()->first}}};
 }
 
 // Each bar is [the least length, sessions], and ends where the next begins. Widths double, as one
@@ -77,10 +87,10 @@ Json traffic_section(Sources& sources) {
   if (traffic.events == 0) return missing("There are no events yet.", "footpath import DB FILE");
   return {{"events", traffic.events},
           {"sessions", traffic.sessions},
-          {"users", traffic.users},
-          {"pages", traffic.pages.size()},
-          {"only_views", traffic.only_views},
-          {"over_time", over_time(traffic.minutes)},
+          {"users", traffic.users + traffic.silent_users},
+          {"silent_users", traffic.silent_users},
+          {"pages", traffic.items},
+          {"over_time", over_time(traffic)},
           {"lengths", length_bars(traffic.lengths)},
           {"median_length", median_length(traffic)}};
 }

@@ -23,17 +23,24 @@ struct Section {
   std::size_t kilobytes;  // it takes no more rows once it has used this much
 };
 
-// With the chart library and each section's last row, these add up to less than 5 MB.
-constexpr std::array<Section, 10> sections{{{"traffic", traffic_section, 0},
-                                            {"imports", imports_section, 50},
-                                            {"paths", paths_section, 200},
-                                            {"index_pages", index_pages_section, 400},
-                                            {"segments", segments_section, 150},
-                                            {"interests", interests_section, 150},
-                                            {"users", users_section, 400},
-                                            {"blend", blend_section, 50},
-                                            {"recommendations", recommendations_section, 2200},
-                                            {"comparison", comparison_section, 50}}};
+// With the chart library and each section's last row, these add up to less than 5 MB. A section
+// without room has few rows, and takes them all.
+constexpr auto sections = std::to_array<Section>({
+    {"traffic", traffic_section, 0},
+    {"imports", imports_section, 0},
+    {"rising", rising_section, 0},
+    {"paths", paths_section, 0},
+    {"index_pages", index_pages_section, 400},
+    {"segments", segments_section, 150},
+    {"interests", interests_section, 150},
+    {"users", users_section, 400},
+    {"blend", blend_section, 50},
+    {"placements", placements_section, 200},
+    {"experiments", experiments_section, 100},
+    {"busiest", busiest_section, 1300},
+    {"recommendations", recommendations_section, 1200},
+    {"comparison", comparison_section, 50},
+});
 
 void check_options(engine::Engine& engine, const Settings& options) {
   const auto users = options.list("users");
@@ -49,6 +56,11 @@ void check_options(engine::Engine& engine, const Settings& options) {
   if (const std::string& model = options.text("model"); !model.empty()) {
     std::ignore = engine::Serving::Lease(engine.serving).model(model);
   }
+}
+
+bool is_fault_of_model(const Error& error) {
+  return error.code() == Code::plugin || error.code() == Code::not_found ||
+         error.code() == Code::damaged || error.code() == Code::too_new;
 }
 
 // A model that cannot be used costs its own section, and not the report.
@@ -94,13 +106,14 @@ std::string write_report(engine::Engine& engine, const Settings& options,
   std::optional<IndexFiles> files;
   if (!options.text("index_pages").empty()) files.emplace(sources);
 
-  Json data{{"title", shown(options.text("title"))}};
+  Json data{{"title", shown(options.text("title"))}, {"only_views", traffic.only_views}};
   Json summary{{"missing", Json::object()}};
   for (const Section& section : sections) {
     const Json& built = data[section.name] = build_section(section, sources);
     if (built.contains("command")) summary["missing"][section.name] = built;
   }
   data["pages"] = sheet.take_pages();
+  data["sentences"] = sheet.take_sentences();
   const std::string page = document(data);
   sink(page);
   summary["bytes"] = page.size();

@@ -6,11 +6,27 @@
 
 #include "engine/models/model_parts.hpp"
 #include "report/markup.hpp"
+#include "store/events.hpp"
 
 namespace footpath::report {
 
 Json missing(const std::string& reason, const std::string& command) {
   return {{"reason", reason}, {"command", command}};
+}
+
+void for_each_visitor(
+    const Sources& sources,
+    const std::function<void(const store::Owner&, const store::Timeline&)>& visit) {
+  store::for_each_timeline(sources.snapshot.db(), sources.snapshot.revisions().sequence, visit);
+}
+
+std::vector<ItemId> named_pages(const Sources& sources, const Json& items) {
+  std::vector<ItemId> pages;
+  for (const Json& item : items) {
+    const ItemId page = sources.snapshot.catalogue().find(item.get_ref<const std::string&>());
+    if (sources.traffic.may_name(page)) pages.push_back(page);
+  }
+  return pages;
 }
 
 std::vector<std::string> models_with(const Sources& sources, const Ability& ability) {
@@ -33,9 +49,11 @@ std::string command_to_train(const Sources& sources, const Ability& ability) {
   return "footpath plugins";
 }
 
-bool is_fault_of_model(const Error& error) {
-  return error.code() == Code::plugin || error.code() == Code::not_found ||
-         error.code() == Code::damaged || error.code() == Code::too_new;
+std::string model_in_use(const Sources& sources) {
+  return engine::Serving::Lease(sources.engine.serving)
+      .model(sources.options.text("model"))
+      .row()
+      .name;
 }
 
 std::string text_in(const Json& object, const char* key) {

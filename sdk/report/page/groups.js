@@ -2,25 +2,15 @@
 
 const PAGES_IN_VIEW = 5;
 
-function indexCard({ number, title, size, similarity, pages: members }) {
+function indexCard({ number, title, size, pages: members }) {
   const inView = size > PAGES_IN_VIEW + 1 ? PAGES_IN_VIEW : size;
   const rest = members.slice(inView);
-  const unlisted =
-    size > members.length && make("p.note", `and ${whole(size - members.length)} more`);
+  const unlisted = size > members.length && note(`and ${whole(size - members.length)} more`);
   return card(
     null,
-    make(
-      "div",
-      make("h3.name", { title }, nameParts({ id: title })),
-      make(
-        "p.note",
-        `Group ${number} · ${counted(size, "page")}`,
-        similarity > 0 && ` · similarity ${similarity.toFixed(2)}`,
-      ),
-    ),
+    make("div", make("h3", breakable(title)), note(`Group ${number} · ${counted(size, "page")}`)),
     pageList(members.slice(0, inView)),
-    rest.length > 0 &&
-      details(`${whole(size - inView)} more`, make("div", pageList(rest), unlisted)),
+    rest.length > 0 && details(`${whole(size - inView)} more`, pageList(rest), unlisted),
   );
 }
 
@@ -37,27 +27,35 @@ function indexPagesSection(section) {
   ];
 }
 
+function traitRow([page, inside, outside]) {
+  const shares =
+    inside !== undefined && note(`${percent(inside)} of them, ${percent(outside)} of the others`);
+  return make("li", pageName(page), shares);
+}
+
 function segmentsSection(section) {
   const { model, total, visitors, rows } = section;
   const largest = [...rows].sort((a, b) => b.size - a.size);
-  const segmentCard = ({ number, size, pages: typical }) =>
+  const segmentCard = ({ number, name, size, users, pages: traits }) =>
     card(
       null,
-      heading(
-        make("h3", `Segment ${number}`),
-        `${counted(size, "visitor")} · ${percent(size / visitors || 0)}`,
+      make(
+        "div",
+        make("h3", traits[0]?.[1] >= 0.5 ? "Visitors of " : "Leaning to ", breakable(name)),
+        note(
+          `Segment ${number} · ${counted(size, "visitor")} · ${percent(size / visitors || 0)}`,
+          users < size &&
+            traits[0]?.[1] > 0 &&
+            `. Shares are of the ${whole(users)} who have a user id.`,
+        ),
       ),
       bar(size / largest[0].size),
-      pageList(typical),
+      make("ul.names", traits.map(traitRow)),
     );
-  const quality =
-    section.davies_bouldin > 0 &&
-    ` Their Davies–Bouldin index is ${section.davies_bouldin.toFixed(2)}; lower is more distinct.`;
   return [
     lead(
       make("strong", text(model)),
-      ` put the ${counted(visitors, "visitor")} who read enough into ${counted(total, "segment")}, shown with their typical pages.`,
-      quality,
+      ` put the ${counted(visitors, "visitor")} who read enough into ${counted(total, "segment")}. Each is shown with the pages that set it apart from the others.`,
     ),
     ...someCards(largest, segmentCard),
     shownOf(section, "footpath clusters DB --model MODEL"),

@@ -41,9 +41,7 @@ function userView({ user, events, classes, recent, hits }) {
       termList(terms, true),
     );
   const layers =
-    classes.length > 0
-      ? make("ol.ranked", classes.map(layer))
-      : make("p.note", "No interests are known.");
+    classes.length > 0 ? make("ol.ranked", classes.map(layer)) : note("No interests are known.");
   return make(
     "div.stack",
     heading(make("h3.chosen", "User ", text(user)), counted(events, "event")),
@@ -62,10 +60,9 @@ function userView({ user, events, classes, recent, hits }) {
 function usersSection({ rows }) {
   if (rows.length > 0) return rows.map(userView);
   return [
-    make(
-      "p.empty",
+    empty(
       "This report names no one. To see a user's classes and terms, ask for them:",
-      make("code", "footpath report DB -o FILE --user ID"),
+      "footpath report DB -o FILE --user ID",
     ),
   ];
 }

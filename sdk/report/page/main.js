@@ -1,22 +1,30 @@
 // Fills each section, or says which command would.
 
+const orCommand = (build) => (section) =>
+  section.command ? [empty(section.reason, section.command)] : build(section);
+
 const SECTIONS = {
-  traffic: trafficSection,
-  paths: pathsSection,
-  recommendations: recommendationsSection,
-  index_pages: indexPagesSection,
-  segments: segmentsSection,
-  interests: interestsSection,
-  users: usersSection,
-  comparison: comparisonSection,
-  blend: blendSection,
-  imports: importsSection,
+  traffic: orCommand(trafficSection),
+  busiest: orCommand(busiestSection),
+  paths: orCommand(pathsSection),
+  recommendations: explorerSection,
+  placements: orCommand(placementsSection),
+  experiments: orCommand(experimentsSection),
+  index_pages: orCommand(indexPagesSection),
+  segments: orCommand(segmentsSection),
+  interests: orCommand(interestsSection),
+  users: orCommand(usersSection),
+  comparison: orCommand(comparisonSection),
+  blend: orCommand(blendSection),
+  imports: orCommand(importsSection),
 };
 
 for (const [name, build] of Object.entries(SECTIONS)) {
-  const { reason, command } = data[name];
-  const parts = command ? [make("p.empty", reason, make("code", command))] : build(data[name]);
-  document.getElementById(name).append(...parts.filter(Boolean));
+  document.getElementById(name).append(...build(data[name]).filter(Boolean));
 }
 drawCharts();
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", drawCharts);
+if (places.size > 0) {
+  followAddress();
+  addEventListener("hashchange", followAddress);
+}

@@ -1,87 +1,75 @@
 // The comparison of the models, and what the default one chose.
 
 const METRICS = {
-  mrr: ["MRR", "Mean reciprocal rank: 1 if the next page came first, ½ if second, and so on."],
-  hit_rate: ["Hit rate", "The share of lists that held the next page."],
+  mrr: ["MRR", "Mean reciprocal rank: 1 if the right page came first, ½ if second, and so on."],
+  hit_rate: ["Hit rate", "The share of lists that held the right page."],
   ndcg: ["NDCG", "Like MRR, but it forgives a low place more."],
 };
 
 const fixed = (figure) => figure.toFixed(3);
 const withInterval = ([value, low, high]) => `${fixed(value)} (${fixed(low)} to ${fixed(high)})`;
+const modelName = ({ name }) => make("strong", text(name));
+const isClearlyAbove = (a, b) => a.mrr[1] > b.mrr[2];
 
-// A floating bar for each interval, with a mark on it for the estimate.
-function intervalChart(rows, metric) {
-  const ranked = [...rows].sort((a, b) => b[metric][0] - a[metric][0]);
-  const room = isPhone() ? 11 : 32;
-  const cut = (name) => (name.length > room ? `${name.slice(0, room - 1)}…` : name);
-  const labels = ranked.map((row) => `${cut(row.name)}  ${fixed(row[metric][0])}`);
-  const datasets = [
-    {
-      type: "line",
-      showLine: false,
-      data: ranked.map((row) => row[metric][0]),
-      pointStyle: "line",
-      pointRotation: 90,
-      pointRadius: 11,
-      pointHoverRadius: 11,
-      pointBorderWidth: 2,
-      pointHoverBorderWidth: 2,
-      borderColor: colour("ink"),
-    },
-    {
-      data: ranked.map((row) => row[metric].slice(1)),
-      barThickness: 14,
-      borderRadius: 2,
-      borderSkipped: false,
-      backgroundColor: colour("soft"),
-    },
-  ];
-  const tooltip = {
-    displayColors: false,
-    filter: (item) => item.datasetIndex === 0,
-    callbacks: { label: (item) => withInterval(ranked[item.dataIndex][metric]) },
+function comparisonLead({ protocol, k, queries, sessions }) {
+  const lists = `${counted(queries, "list")} of ${k}`;
+  const ways = {
+    replay: `Each model was fitted again without the latest fifth of the views, which were then replayed in order of time. Before a view, it was asked what that visitor would open: ${lists} in all.`,
+    cart: `These events are mostly orders. So each model was fitted again without the latest fifth of them, and asked for the rest of an order from a few of its items: ${lists} in all.`,
+    next: `These events cannot be replayed by time. So each model was fitted again without the last fifth of the sessions, and asked for each next page in ${whole(sessions)} of those: ${lists} in all.`,
   };
-  return {
-    type: "bar",
-    data: { labels, datasets },
-    options: {
-      indexAxis: "y",
-      interaction: { mode: "index", axis: "y", intersect: false },
-      plugins: { tooltip },
-      scales: {
-        x: { beginAtZero: true, ticks: { maxRotation: 0 } },
-        y: nameAxis({ autoSkip: false, color: colour("ink"), font: { size: isPhone() ? 12 : 14 } }),
-      },
-    },
-  };
+  return lead(ways[protocol]);
 }
 
-function comparisonLead({ protocol, k, queries, sessions, rows }) {
-  const asked = `${k} pages at each of ${counted(queries, "step")}`;
-  if (protocol !== "replay") {
-    return lead(
-      `Each model was fitted again without the latest fifth of the sessions. It then offered ${asked} in ${whole(sessions)} of them.`,
-    );
-  }
-  const yardstick = rows.find((row) => row.yardstick);
-  return lead(
-    `Each model was fitted again without the latest fifth of the views, which were then replayed in order of time. It offered ${asked}, and a live model learned from each view.`,
-    ...(yardstick
-      ? [" The yardstick is ", make("strong", text(yardstick.name)), ": what was read most lately."]
-      : []),
+function againstRule(model, rule, isJustNamed) {
+  const [better, worse] = [isClearlyAbove(model, rule), isClearlyAbove(rule, model)];
+  const outcome = better ? "beats" : worse ? "does worse than" : "cannot be told from";
+  return [
+    isJustNamed ? "It" : modelName(model),
+    ` ${outcome} the simple rule `,
+    modelName(rule),
+    `: its lists held the right page ${percent(model.hit_rate[0])} of the time, against ${percent(rule.hit_rate[0])}, and its MRR is ${fixed(model.mrr[0])}, against ${fixed(rule.mrr[0])}. `,
+  ];
+}
+
+// By MRR, which counts a page's place in the list. Models whose intervals overlap are too close.
+function verdictOn({ rows, in_use: inUseName }) {
+  const ranked = [...rows].sort((a, b) => b.mrr[0] - a.mrr[0]);
+  const [best, second] = ranked;
+  const inUse = rows.find(({ name }) => name === inUseName);
+  const rule = rows.find((row) => row.yardstick) ?? rows.find(({ name }) => name === "popular");
+  const judged = [inUse, ...ranked].find((row) => row && row !== rule);
+  const isClear = !second || isClearlyAbove(best, second);
+  const leader = isClear
+    ? [modelName(best), " predicts best. "]
+    : [modelName(best), " leads, but ", modelName(second), " is too close to call. "];
+  const advice = inUse &&
+    isClearlyAbove(best, inUse) && [
+      "This report recommends with ",
+      modelName(inUse),
+      ", so consider ",
+      modelName(best),
+      " instead.",
+    ];
+  return make(
+    "p.verdict",
+    leader,
+    rule && judged && againstRule(judged, rule, isClear && judged === best),
+    advice,
   );
 }
 
 function comparisonSection(comparison) {
   const { rows } = comparison;
   let metric = "mrr";
-  const meaning = make("p.note");
+  const meaning = note();
   const drawing = chart(
     "Each model's score, with its 95% interval",
     () => {
       meaning.textContent = `${METRICS[metric][1]} Higher is better; bars are 95% intervals.`;
       for (const button of buttons) button.setAttribute("aria-pressed", button.value === metric);
-      return intervalChart(rows, metric);
+      const scores = rows.map((row) => [row.name, ...row[metric]]).sort((a, b) => b[1] - a[1]);
+      return intervalChart(scores, fixed);
     },
     40 + 34 * rows.length,
   );
@@ -93,49 +81,56 @@ function comparisonSection(comparison) {
   const buttons = keys.map((key) =>
     make("button.pill", { value: key, click: choose }, METRICS[key][0]),
   );
-  const figures = table(
+  const figures = wideTable(
     ["Model", ...keys.map((key) => METRICS[key][0])],
     rows.map((row) => [text(row.name), ...keys.map((key) => withInterval(row[key]))]),
   );
+  const yardstick = rows.find((row) => row.yardstick);
   return [
     comparisonLead(comparison),
-    card(null, make("div.row", buttons), meaning, drawing, details("As a table", figures)),
+    card(
+      null,
+      verdictOn(comparison),
+      make("div.row", buttons),
+      meaning,
+      drawing,
+      yardstick && note(modelName(yardstick), " offers everyone what has been busiest lately."),
+      details("As a table", figures),
+    ),
   ];
 }
 
 const RANKERS = {
   learned: "learned how to blend its members",
+  kept: "was updated, and blends its members as it learned before",
   "best member": "follows its best member, as no blend did better",
   "fixed blend": "blends its members with fixed weights",
 };
 
-function blendSection({ model, ranker, queries, mrr, rows }) {
-  const signed = (gain) => `${gain < 0 ? "−" : "+"}${fixed(Math.abs(gain))}`;
-  const described = (name) =>
-    make("div", make("strong", text(name)), make("p.note", data.recommendations.plugins?.[name]));
+function blendSection({ model, ranker, rows }) {
   const members = [...rows]
     .sort(
       (a, b) => (b.role === "blended") - (a.role === "blended") || (b.gain ?? -1) - (a.gain ?? -1),
     )
     .map((row) => [
-      described(row.name),
+      make("div", modelName(row), note(row.description)),
       row.role,
-      row.mrr_alone === undefined ? "–" : fixed(row.mrr_alone),
-      row.gain === undefined ? "–" : signed(row.gain),
+      row.alone === undefined ? "–" : percent(row.alone),
+      row.gain === undefined ? "–" : signed(row.gain, 3),
     ]);
-  const trial =
-    mrr > 0
-      ? ` On its own ${whole(queries)} held-out queries it had an MRR of ${fixed(mrr)}.`
-      : " There were too few sessions to learn a blend from.";
   return [
-    lead(make("strong", text(model)), ` ${RANKERS[ranker] ?? ranker}.`, trial),
-    card(null, table(["Member", "Role", "MRR alone", "Gain"], members, 1)),
-    make(
-      "p.note",
-      rows.some(({ gain }) => gain !== undefined) &&
-        "Gain is what a member adds to the others, in log-likelihood: near 0, they knew as much. ",
-      rows.some(({ role }) => role === "reserve") &&
-        "A reserve answers where the blended members have too little to offer.",
+    lead(make("strong", text(model)), ` ${RANKERS[ranker] ?? ranker}.`),
+    card(
+      null,
+      wideTable(["Member", "Role", "Alone", "Gain"], members),
+      note(
+        rows.some(({ alone }) => alone !== undefined) &&
+          "Alone is a member's own score as a share of the blend's, in the trial that training ran. ",
+        rows.some(({ gain }) => gain !== undefined) &&
+          "Gain is what it adds to the others: near 0, they knew as much. ",
+        rows.some(({ role }) => role === "reserve") &&
+          "A reserve answers where the blended members have too little to offer.",
+      ),
     ),
   ];
 }

@@ -1,136 +1,93 @@
-// The map of the main paths. Chart.js draws the trails, and a button stands at each stop.
+// The map of the busiest steps, each drawn once. The style sheet places the stops, and the trails
+// are then drawn between them.
 
-const ROW = 38;
-const INDENT = 22;
-const NARROW = 700;
+const SVG = "http://www.w3.org/2000/svg";
 
-// The stops in reading order. Of the branches to one page, only the first leads on from it.
-function stopsOf(branches) {
-  const stops = [];
-  function add(page, parent, count) {
-    const isRepeat = parent && branches.find(([, to]) => to === page)[0] !== parent.page;
-    const stop = { page, parent, count, isRepeat, depth: parent ? parent.depth + 1 : 0 };
-    stops.push(stop);
-    stop.children = branches
-      .filter(([from]) => from === page && !isRepeat)
-      .sort((a, b) => b[2] - a[2])
-      .map(([, to, taken]) => add(to, stop, taken));
-    return stop;
-  }
-  const reached = new Set(branches.map(([, to]) => to));
-  for (const page of new Set(branches.map(([from]) => from))) {
-    if (!reached.has(page)) add(page, null, 0);
-  }
-  return stops;
-}
-
-// Columns from left to right, with each stop level with the middle of its branches.
-function placeInColumns(stops, width) {
-  const columns = 1 + Math.max(...stops.map((stop) => stop.depth));
-  const box = Math.min(360, (width - 68 * (columns - 1)) / columns);
-  const pitch = Math.min(box + 200, (width - box) / (columns - 1));
-  let height = 0;
-  for (const stop of stops) {
-    if (!stop.parent && height > 0) height += ROW / 3;
-    Object.assign(stop, { x: stop.depth * pitch, y: height + ROW / 2, width: box });
-    if (stop.children.length === 0) height += ROW;
-  }
-  for (const stop of [...stops].reverse()) {
-    if (stop.children.length > 0) stop.y = (stop.children[0].y + stop.children.at(-1).y) / 2;
-  }
-  return height;
-}
-
-// For a phone: one stop on each row, indented under its parent.
-function placeInRows(stops, width) {
-  stops.forEach((stop, row) => {
-    const x = stop.depth * INDENT;
-    Object.assign(stop, { x, y: (row + 0.5) * ROW, width: width - x });
-  });
-  return stops.length * ROW;
-}
-
-// Both end under the stops' buttons. The level ends make the chart draw an S between them.
-const curve = (from, to) => [
-  [from.x + from.width - 9, from.y],
-  [from.x + from.width, from.y],
-  [to.x, to.y],
-  [to.x + 9, to.y],
-];
-const elbow = (from, to) => [
-  [from.x + INDENT / 2, from.y],
-  [from.x + INDENT / 2, to.y],
-  [to.x + 9, to.y],
-];
-
-function stopButton({ page, parent, count, isRepeat }) {
-  const way = parent
-    ? `, ${counted(count, "time")} after ${pages[parent.page].title || pages[parent.page].id}`
-    : "";
-  const label = `${pages[page].title || pages[page].id}${way}`;
-  const parts = [plainName(page), parent && make("span.figure", whole(count))];
-  const classes = ["stop", !parent && "origin", isRepeat && "repeat"].filter(Boolean).join(".");
-  if (!recommended.has(page)) return make(`div.${classes}`, parts);
-  return make(`button.${classes}`, { "aria-label": label, click: () => visitPage(page) }, parts);
-}
-
-function pathMap(branches) {
-  const stops = stopsOf(branches);
-  const buttons = stops.map(stopButton);
-  const most = Math.max(...stops.map(({ count }) => count));
-  let drawnWidth = 0;
-  const map = chart("Trails between the pages", () => {
-    const width = map.clientWidth;
-    drawnWidth = width;
-    const narrow = width < NARROW;
-    const height = (narrow ? placeInRows : placeInColumns)(stops, width);
-    map.style.height = `${height}px`;
-    stops.forEach((stop, at) => {
-      Object.assign(buttons[at].style, {
-        left: `${stop.x}px`,
-        top: `${stop.y}px`,
-        width: `${stop.width}px`,
+// Trees of stops. A page's steps all leave from one stop, which is as near to a root as can be.
+function treesOf(steps, columns) {
+  const undrawn = new Set(steps);
+  const from = (page) => [...undrawn].filter((step) => step[0] === page);
+  const times = (chosen) => sum(chosen.map(([, , count]) => count));
+  const surplus = (page) => times(from(page)) - times([...undrawn].filter(([, to]) => to === page));
+  const trees = [];
+  while (undrawn.size > 0) {
+    const [page] = [...undrawn].map(([first]) => first).sort((a, b) => surplus(b) - surplus(a));
+    const stops = [{ page, column: 1 }];
+    for (const stop of stops) {
+      // Those who leave other pages need not have come by the same one.
+      const goesOn = stop.column === 1 || (stop.column < columns && stop.page !== OTHER_PAGES);
+      stop.branches = (goesOn ? from(stop.page) : []).map((step) => {
+        undrawn.delete(step);
+        return { page: step[1], count: step[2], column: stop.column + 1 };
       });
-    });
-    const datasets = stops
-      .filter(({ parent }) => parent)
-      .map((stop) => ({
-        data: (narrow ? elbow : curve)(stop.parent, stop).map(([x, y]) => ({ x, y })),
-        borderWidth: 1.5 + ((narrow ? 7 : 18) * stop.count) / most,
-        borderColor: colour("soft"),
-        borderJoinStyle: "round",
-        cubicInterpolationMode: narrow ? "default" : "monotone",
-      }));
-    const axis = (max, reverse) => ({ display: false, min: 0, max, reverse });
-    return {
-      type: "scatter",
-      data: { datasets },
-      options: {
-        events: [],
-        showLine: true,
-        layout: { autoPadding: false },
-        elements: { point: { radius: 0 } },
-        scales: { x: axis(width, false), y: axis(height, true) },
-      },
-    };
-  });
-  map.append(...buttons);
-  addEventListener("resize", () => map.clientWidth !== drawnWidth && map.draw());
-  return map;
+      stops.push(...stop.branches);
+    }
+    trees.push(stops);
+  }
+  return trees;
 }
 
-function pathsSection({ branches, busiest }) {
-  const rows = busiest.map(([from, to, count]) => [pageName(from), pageName(to), whole(count)]);
-  const hasRepeats = stopsOf(branches).some((stop) => stop.isRepeat);
+function drawStop(stop, isRepeat) {
+  const count = stop.count && make("span.figure", ` ${whole(stop.count)}`);
+  stop.box = make("div.stop", pageName(stop.page), count);
+  stop.box.classList.toggle("repeat", isRepeat(stop));
+  const branches = stop.branches.map((branch) => drawStop(branch, isRepeat));
+  return make("li", stop.box, branches.length > 0 && make("ul", branches));
+}
+
+// A curve to a stop in the next column or, on a narrow screen, an elbow to one below.
+function trail(from, to, weight, origin) {
+  const [a, b] = [from, to].map(({ box }) => box.getBoundingClientRect());
+  const point = (x, y) => `${x - origin.left},${y - origin.top}`;
+  const [startY, endY] = [a, b].map(({ top, height }) => top + height / 2);
+  const isBeside = b.left > a.right;
+  const middle = isBeside ? (a.right + b.left) / 2 : (a.left + b.left) / 2;
+  const way = isBeside
+    ? `M${point(a.right, startY)}C${point(middle, startY)} ${point(middle, endY)}`
+    : `M${point(middle, a.bottom)}L${point(middle, endY)}`;
+  const path = document.createElementNS(SVG, "path");
+  path.setAttribute("d", `${way} ${point(b.left, endY)}`);
+  path.setAttribute("stroke-width", 1.5 + (isBeside ? 16 : 6) * weight);
+  return path;
+}
+
+function pathMap(steps) {
+  const longest = Math.max(...steps.flatMap(([a, b]) => [labelOf(a).length, labelOf(b).length]));
+  const trees = treesOf(steps, longest > 24 ? 3 : longest > 12 ? 4 : 5);
+  const stops = trees.flat();
+  const leadOn = new Set(steps.map(([page]) => page));
+  const isRepeat = ({ page, branches }) =>
+    branches.length === 0 && leadOn.has(page) && page !== OTHER_PAGES;
+  const trails = document.createElementNS(SVG, "svg");
+  trails.setAttribute("aria-hidden", true);
+  const roots = trees.map(([root]) => drawStop(root, isRepeat));
+  const map = make("div.map", trails, make("ul", roots));
+  map.style.setProperty("--columns", Math.max(...stops.map(({ column }) => column)));
+  new ResizeObserver(() => {
+    const origin = map.getBoundingClientRect();
+    const trailsFrom = (stop) =>
+      stop.branches.map((next) => trail(stop, next, next.count / steps[0][2], origin));
+    trails.replaceChildren(...stops.flatMap(trailsFrom));
+  }).observe(map);
+  return [map, stops.some(isRepeat) && note("A dashed page goes on elsewhere on the map.")];
+}
+
+function pathsSection({ steps, rows }) {
+  const mapped = sum(rows.map(([, , count]) => count));
+  const scope =
+    mapped === steps
+      ? "The map has every step."
+      : `The map has the ${rows.length} busiest, which make ${percent(mapped / steps)} of all ${whole(steps)} steps.`;
+  const figures = rows.map(([from, to, count]) => [pageName(from), pageName(to), whole(count)]);
   return [
     lead(
-      "How often visitors went straight from one page to the next.",
-      hasRepeats && " A dashed page also appears elsewhere on the map.",
+      `A step leads straight from one page to the next. ${scope} Each figure counts one step, wherever its visitors were before.`,
     ),
     card(
       null,
-      pathMap(branches),
-      details("The busiest steps, in any direction", table(["From", "To", "Times"], rows, 2)),
+      ...pathMap(rows),
+      rows.some(([from, to]) => [from, to].includes(OTHER_PAGES)) && note(OTHER_PAGES_ARE),
+      details("As a table", table(["From", "To", "Times"], figures, 2)),
     ),
   ];
 }

@@ -1,33 +1,22 @@
-// Traffic over time, session lengths, and what the import skipped. Times are minutes since 1970.
+// The totals, traffic over time, and session lengths.
 
-const HOUR = 60;
-const DAY = 24 * HOUR;
+const EVENTS = capitalized(`${noun}s`);
 
-function dateFormat(parts) {
-  const { format } = new Intl.DateTimeFormat("en-GB", { timeZone: "UTC", ...parts });
-  return (minute) => format(minute * 60000);
+// Says where each event is that the chart does not have.
+function uncharted({ events, earlier, later }, total) {
+  const undated = total - sum(events) - earlier[0] - later[0];
+  const parts = [
+    earlier[0] > 0 && `${counted(earlier[0], noun)} long before, from ${fullDate(earlier[1])}`,
+    later[0] > 0 && `${counted(later[0], noun)} long after, until ${fullDate(later[1])}`,
+    undated > 0 && `${counted(undated, noun)} with no time, or one in the future`,
+  ].filter(Boolean);
+  return parts.length > 0 && note(`Not in the chart: ${parts.join("; ")}.`);
 }
 
-const fullDate = dateFormat({ day: "numeric", month: "short", year: "numeric" });
-const shortDate = dateFormat({ day: "numeric", month: "short" });
-const clock = dateFormat({ hour: "2-digit", minute: "2-digit" });
-
-function stepName(step) {
-  const units = [
-    [7 * DAY, "week"],
-    [DAY, "day"],
-    [HOUR, "hour"],
-    [1, "minute"],
-  ];
-  const [size, unit] = units.find(([minutes]) => step >= minutes);
-  return step === size ? unit : counted(step / size, unit);
-}
-
-function overTime({ start, step, events, sessions }, noun) {
+function overTime(period, total) {
+  const { start, step, events, sessions } = period;
   const times = events.map((_, at) => start + at * step);
-  const labels = times.map((time) =>
-    step < DAY ? `${fullDate(time)}, ${clock(time)}` : fullDate(time),
-  );
+  const labels = times.map(step < DAY ? dateAndClock : fullDate);
   // Ticks stand on round times, so that their labels can be short. Where dates and hours mix they
   // are few enough to be shown all, since Chart.js might skip just the dates.
   const span = step * events.length;
@@ -38,7 +27,7 @@ function overTime({ start, step, events, sessions }, noun) {
     if (times[at] % round !== 0) return null;
     return times[at] % DAY === 0 ? shortDate(times[at]) : clock(times[at]);
   };
-  const title = `${noun} and sessions per ${stepName(step)}`;
+  const title = `${EVENTS} and sessions per ${stepName(step)}`;
   const line = (label, values, name) => ({
     label,
     data: values,
@@ -53,7 +42,7 @@ function overTime({ start, step, events, sessions }, noun) {
     type: "line",
     data: {
       labels,
-      datasets: [line(noun, events, "accent"), line("Sessions", sessions, "second")],
+      datasets: [line(EVENTS, events, "accent"), line("Sessions", sessions, "second")],
     },
     options: {
       interaction: { mode: "index", intersect: false },
@@ -65,17 +54,18 @@ function overTime({ start, step, events, sessions }, noun) {
     },
   }));
   const rows = labels.map((label, at) => [label, whole(events[at]), whole(sessions[at])]);
-  return card(title, drawing, details("As a table", table(["From (UTC)", noun, "Sessions"], rows)));
+  const figures = table(["From (UTC)", EVENTS, "Sessions"], rows);
+  return card(title, drawing, uncharted(period, total), details("As a table", figures));
 }
 
-function sessionLengths({ lengths, median_length: median, sessions }, noun) {
+function sessionLengths({ lengths, median_length: median, sessions }) {
   const labels = lengths.map(([least], at) => {
     const most = lengths[at + 1]?.[0] - 1;
     if (Number.isNaN(most)) return `${least}+`;
     return most === least ? `${least}` : `${least}–${most}`;
   });
   const counts = lengths.map(([, count]) => count);
-  const title = `Sessions by number of ${noun.toLowerCase()}`;
+  const title = `Sessions by number of ${noun}s`;
   const drawing = chart(title, () => ({
     type: "bar",
     data: {
@@ -104,14 +94,13 @@ function sessionLengths({ lengths, median_length: median, sessions }, noun) {
     null,
     heading(make("h3", title), `median ${whole(median)}`),
     drawing,
-    details("As a table", table([noun, "Sessions", "Share"], rows)),
+    details("As a table", table([EVENTS, "Sessions", "Share"], rows)),
   );
 }
 
 function trafficSection(traffic) {
-  const noun = traffic.only_views ? "Views" : "Events";
   const totals = {
-    [noun]: traffic.events,
+    [EVENTS]: traffic.events,
     Sessions: traffic.sessions,
     Visitors: traffic.users,
     Pages: traffic.pages,
@@ -125,45 +114,12 @@ function trafficSection(traffic) {
     document.getElementById("period").textContent = `${[...dates].join(" to ")} · times in UTC`;
   }
   const timeline = period
-    ? overTime(period, noun)
-    : make("p.empty", "These events have no times to chart.");
-  return [make("dl.tiles", tiles), make("div.split", timeline, sessionLengths(traffic, noun))];
-}
-
-const SKIPPED = {
-  asset: ["Assets", "Images, styles, scripts and other files that are not pages"],
-  robot: ["Robots", "Crawlers and monitors"],
-  status: ["Redirects and errors", "The server did not answer with the page"],
-  method: ["Other methods", "Requests other than GET"],
-  filtered: ["Filtered", "Left out by the import's settings"],
-  malformed: ["Malformed", "Lines that could not be read"],
-};
-
-function importsSection({ imports, kept, skipped, problems }) {
-  const reasons = Object.entries(skipped)
-    .filter(([, count]) => count > 0)
-    .sort((a, b) => b[1] - a[1]);
-  const lines = reasons.reduce((sum, [, count]) => sum + count, kept);
-  const entry = ([name, why], count) =>
-    make(
-      "li",
-      heading(make("strong", name), `${whole(count)} · ${percent(count / lines)}`),
-      bar(count / lines),
-      make("p.note", why),
-    );
-  const rows = problems.map(([file, line, cause]) => [text(file), whole(line), cause]);
-  const outcome = reasons.length > 0 ? `${whole(kept)} became events` : "none was skipped";
+    ? overTime(period, traffic.events)
+    : empty("These events have no times to chart.");
   return [
-    lead(`Of ${counted(lines, "line")} in ${counted(imports, "import")}, ${outcome}.`),
-    reasons.length > 0 &&
-      card(
-        null,
-        make(
-          "ul.ranked",
-          reasons.map(([key, count]) => entry(SKIPPED[key] ?? [key, ""], count)),
-        ),
-        rows.length > 0 &&
-          details("Some of the malformed lines", table(["File", "Line", "Cause"], rows, 3)),
-      ),
+    make("dl.tiles", tiles),
+    traffic.silent_users > 0 &&
+      note(`The visitors include ${counted(traffic.silent_users, "user")} with no events.`),
+    make("div.split", timeline, sessionLengths(traffic)),
   ];
 }

@@ -13,7 +13,7 @@ namespace footpath::report {
 struct IndexPage {
   std::size_t number;  // as in footpath_clusters()
   std::string title;
-  std::vector<std::string> items;
+  std::vector<ItemId> items;
   double similarity;
 };
 
@@ -26,8 +26,5 @@ bool makes_index_pages(const host::Plugin& plugin);
 
 // From the last fitted of the models that make them, if there is one.
 std::optional<IndexPages> read_index_pages(const Sources& sources);
-
-// The model whose segments the report shows, or "".
-std::string segment_model(const Sources& sources);
 
 }  // namespace footpath::report
