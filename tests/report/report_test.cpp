@@ -71,7 +71,8 @@ TEST_F(Report, IsTheSameEachTimeAndFromAReadOnlyDatabase) {
 TEST_F(Report, NamesNoHiddenPageAndInventsNoStepAroundIt) {
   read_together({"/a", "/secret", "/c"});
   engine.put_item({.visibility = FOOTPATH_HIDDEN, .item = "/secret"});
-  EXPECT_TRUE(write({{"users", {"u1"}}})["missing"].contains("paths"));
+  write({{"users", {"u1"}}});
+  EXPECT_EQ(section("paths")["rows"], Json::parse("[[1, 0, 12], [0, 2, 12]]"));
   EXPECT_EQ(html.find("/secret"), std::string::npos);
 }
 
@@ -133,6 +134,21 @@ TEST_F(Report, IndexPagesLinkToEachPageAsAServerKnowsIt) {
        {"/d/c%23/a%20b", "/d/caf%E9", "/d/%C3%A9?q=a%26b&#38;n=1", "/d/100%25"}) {
     EXPECT_THAT(page, HasSubstr("href=\"" + link + '"'));
   }
+}
+
+TEST_F(Report, IndexPagesOfOneFolderOrTitleHaveHeadingsOfTheirOwn) {
+  read_together({"/d/a", "/d/b", "/d/c"});
+  read_together({"/d/x", "/d/y", "/d/z"});
+  for (const char* item : {"/e/a", "/e/b", "/f/a", "/f/b"}) {
+    engine.put_item({.item = item, .title = "Same"});
+  }
+  read_together({"/e/a", "/e/b"});
+  read_together({"/f/a", "/f/b"});
+  write();
+  std::set<std::string> headings;
+  for (const Json& row : Json(section("index_pages")["rows"])) headings.insert(row["title"]);
+  EXPECT_THAT(headings, testing::ElementsAre("/d/a", "/d/x", testing::StartsWith("Same ("),
+                                             testing::StartsWith("Same (")));
 }
 
 TEST_F(Report, IndexPagesReplaceTheirOwnFilesAndNoOthers) {

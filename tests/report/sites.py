@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import time
 from pathlib import Path
 
 START = 1_700_006_400  # 15 Nov 2023, 00:00 UTC
@@ -18,6 +19,10 @@ HOSTILE = {  # titles by id
 }
 
 
+def json_lines(rows):
+    return "".join(json.dumps(row) + "\n" for row in rows)
+
+
 class Site:
     def __init__(self, folder, name):
         self.folder = Path(folder, name)
@@ -25,16 +30,16 @@ class Site:
         self.database = self.folder / "site.db"
         self.users = 0
 
-    def run(self, command, *arguments, check=True):
+    def run(self, command, *arguments, check=True, stdin=""):
         line = [os.environ["FOOTPATH"], command, self.database, *arguments]
-        done = subprocess.run(line, capture_output=True, encoding="utf-8", check=False)
+        done = subprocess.run(line, input=stdin, capture_output=True, encoding="utf-8", check=False)
         if check and done.returncode != 0:
             raise AssertionError(done.stderr)
         return done
 
     def add(self, rows, *flags):
         file = self.folder / "rows.jsonl"
-        file.write_text("".join(json.dumps(row) + "\n" for row in rows))
+        file.write_text(json_lines(rows))
         self.run("import", *flags, file)
 
     def visit(self, paths):
@@ -48,6 +53,19 @@ class Site:
             ]
             self.users += 1
         self.add(rows)
+
+    def log(self, visits, status=200):
+        """Each is (address, seconds after START, path)."""
+        lines = []
+        for address, start, path in visits:
+            for at, page in enumerate(path):
+                stamp = time.strftime("%d/%b/%Y:%H:%M:%S", time.gmtime(START + start + 20 * at))
+                lines.append(f'{address} - - [{stamp} +0000] "GET {page} HTTP/1.1" {status} 1\n')
+        self.run("import", "-", stdin="".join(lines))
+
+    def batch(self, command, rows):
+        done = self.run(command, "--batch", "--json", stdin=json_lines(rows))
+        return [json.loads(line) for line in done.stdout.splitlines()]
 
     def train(self, *runs):
         for model, *settings in map(str.split, runs):
@@ -100,4 +118,7 @@ def hostile(folder):
     site.run("train", "--model", "interest", f"--set=classes={classes}")
     site.train("pagegather", "kmeans clusters=2")
     site.run("train", "--model", "markov", "--as", "<img src=x>")
+    arms = ["--arm", f"{MARKUP.partition('=')[0]}={{}}", "--arm", "<b>={}"]
+    site.run("experiment", MARKUP, "--placement", MARKUP, *arms)
+    site.run("recommend", "--user", "reader-1", "--placement", MARKUP)
     return site

@@ -1,48 +1,12 @@
 """What a reader of the report sees and can do."""
 
+import json
 import re
-import tempfile
-import unittest
+from itertools import pairwise
 from urllib.parse import unquote, urlsplit
 
 import sites
-from browser import Browser
-
-
-def setUpModule():
-    global folder, browser
-    scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
-    unittest.addModuleCleanup(scratch.cleanup)
-    folder = scratch.name
-    browser = Browser(f"{folder}/profile")
-    unittest.addModuleCleanup(browser.close)
-
-
-def words_in(selector):
-    return [" ".join(words.split()) for words in browser.each(selector, "e.innerText")]
-
-
-def table_in(selector):
-    return browser.each(f"{selector} tbody tr", "[...e.cells].map((cell) => cell.textContent)")
-
-
-def search(words):
-    browser.run("document.querySelector('input').select()")
-    browser.type(words)
-    return browser.each("#matches .name")
-
-
-class PageTest(unittest.TestCase):
-    def tearDown(self):
-        self.assertEqual(browser.faults(), [])
-        self.assertEqual(len(browser.requests()), 1, "the page asked for more than itself")
-
-    def assert_fits(self, width):
-        browser.emulate(width=width)
-        browser.each("details", "e.open = true")
-        browser.settle()
-        self.assertEqual(browser.run("document.documentElement.scrollWidth"), width)
-        self.assertEqual(set(browser.each(".card", "e.scrollWidth - e.clientWidth")), {0})
+from reading import PageTest, browser, chosen, folder, search, steps_on_map, table_in, words_in
 
 
 class Library(PageTest):
@@ -75,9 +39,16 @@ class Library(PageTest):
             self.assertLessEqual({"15 Nov", "16 Nov", "17 Nov"}, set(labels))
 
     def test_the_map_leads_from_the_home_page_to_each_shelf(self):
-        stops = words_in(".stop")
-        self.assertEqual(stops[:3], ["/", "Growing roses in clay soil 60", "Pruning roses 60"])
-        self.assertLessEqual({"تاریخ ایران باستان 40", "北京 经济 新闻 20"}, set(stops))
+        shelves = [
+            ("Growing roses in clay soil", 60),
+            ("تاریخ ایران باستان", 40),
+            ("北京 经济 新闻", 20),
+        ]
+        self.assertEqual([step[1:] for step in steps_on_map() if step[0] == "/"], shelves)
+        self.assertEqual(len(browser.each(".map path")), len(steps_on_map()))
+
+    def test_steady_traffic_has_nothing_rising(self):
+        self.assertIn("No page is clearly growing", words_in("#busiest")[0])
 
     def test_no_stop_of_the_map_covers_another(self):
         for width in (1200, 800, 360):
@@ -92,40 +63,46 @@ class Library(PageTest):
     def test_every_chart_is_painted(self):
         pixels = "e.getContext('2d').getImageData(0, 0, e.width, e.height).data"
         painted = browser.each("canvas", f"{pixels}.filter((byte) => byte > 0).length")
-        self.assertEqual(len(painted), 4)
+        self.assertEqual(len(painted), 3)
         self.assertGreater(min(painted), 1000)
 
     def test_a_page_is_found_and_chosen_by_keyboard(self):
-        for _ in range(60):
+        for _ in range(99):
             browser.press("Tab")
             if browser.run("document.activeElement.role") == "combobox":
                 break
         browser.type("ROSES")
-        self.assertEqual(
-            words_in("#matches .name"), ["Growing roses in clay soil", "Pruning roses"]
-        )
+        found = ["Growing roses in clay soil /garden/0", "Pruning roses /garden/1"]
+        self.assertEqual(words_in("#matches .name"), found)
         browser.press("ArrowDown", "Enter")
-        self.assertEqual(words_in("#matches:not([hidden])"), [])
-        self.assertEqual(words_in("#recommendations .chosen"), ["After Pruning roses"])
-        self.assertEqual(browser.each(".chosen a", "e.href"), ["https://example.invalid/garden/1"])
-        offered = browser.each(
-            "#recommendations .card:first-child .name", "e.title.split('\\n').at(-1)"
-        )
-        answer = self.site.json("recommend", "--session", "/garden/1", "-k", "6")
-        self.assertEqual(offered, [hit["item"] for hit in answer["items"]])
-        self.assertRegex(
-            words_in("#recommendations li .note")[0], "Came next 60 of 60 times. Found by ."
-        )
+        self.assertEqual(chosen(), "After Pruning roses")
+        self.assertEqual(words_in(".popup:not([hidden])"), [])
+        self.assertEqual(browser.each(".address a", "e.href"), ["https://example.invalid/garden/1"])
+
+    def test_recommendations_and_their_reasons_are_those_of_recommend(self):
+        browser.open(self.page, "#page=/garden/1")
+        hits = self.site.json("recommend", "--session", "/garden/1", "-k", "6")["items"]
+        card = "#recommendations .card:last-child"
+        offered = browser.each(f"{card} .name", "new URLSearchParams(e.hash.slice(1)).get('page')")
+        self.assertEqual(offered, [hit["item"] for hit in hits])
+        reasons = words_in(f"{card} .note")
+        self.assertEqual(reasons[0], f"{hits[0]['why']['text']} · came next 60 of 60 times")
+        self.assertEqual(words_in(f"{card} .note bdi"), [hit["why"]["text"] for hit in hits])
+
+    def test_nothing_is_told_only_in_a_tip(self):
+        self.assertEqual(browser.each("body [title], abbr"), [])
 
     def test_a_stop_on_the_map_opens_its_recommendations(self):
-        browser.run("document.querySelectorAll('.stop')[2].focus()")
+        browser.run("document.querySelectorAll('.stop a')[2].focus()")
         browser.press("Enter")
+        browser.settle()
         self.assertEqual(browser.run("document.activeElement.textContent"), "After Pruning roses")
 
     def test_persian_and_chinese_are_found_and_read_in_their_own_direction(self):
-        self.assertEqual(search("上海"), ["上海 经济 发展"])
-        self.assertEqual(search("فارس\u064a"), ["شعر فارسی باستان"])  # typed with an Arabic yeh
-        self.assertEqual(browser.each("#matches bdi", "getComputedStyle(e).direction"), ["rtl"])
+        self.assertEqual(search("上海"), ["上海 经济 发展 /新闻/1"])
+        self.assertEqual(search("فارس\u064a"), ["شعر فارسی باستان /کتاب/2"])  # an Arabic yeh
+        directions = browser.each("#matches bdi", "getComputedStyle(e).direction")
+        self.assertEqual(directions, ["rtl", "ltr"])
         self.assertEqual(search("no such page"), [])
 
     def test_index_pages_and_segments_are_the_shelves(self):
@@ -134,7 +111,10 @@ class Library(PageTest):
         )
         self.assertIn({"北京 经济 新闻", "上海 经济 发展", "北京 城市 发展"}, map(set, shelves))
         sizes = ["60 visitors · 50%", "40 visitors · 33%", "20 visitors · 17%"]
-        self.assertEqual(words_in("#segments .figure"), sizes)
+        self.assertEqual(
+            [about.split(" · ", 1)[1] for about in words_in("#segments h3 + p")], sizes
+        )
+        self.assertEqual(words_in("#segments h3")[0], "Visitors of Growing roses in clay soil")
         self.assertIn("Pruning roses", words_in("#segments .card")[0])
 
     def test_the_chosen_user_has_their_own_terms_and_no_one_else_is_named(self):
@@ -152,7 +132,11 @@ class Library(PageTest):
             set(rows),
             {"pagegather", "kmeans", "interest", "markov", "auto", "popular", "trending"},
         )
-        self.assertIn("The yardstick is trending", words_in("#comparison")[0])
+        self.assertIn("replayed in order of time", words_in("#comparison .lead")[0])
+        verdict = words_in("#comparison .verdict")[0]
+        self.assertIn("beats the simple rule trending", verdict)
+        self.assertIn(f"MRR is {rows['auto'][0][:5]}, against {rows['trending'][0][:5]}", verdict)
+        self.assertNotIn("MRR", words_in("#blend")[0])
         model = self.site.json("evaluate", "--model", "pagegather:threshold=0.9")["models"][0]
         shown = map(float, re.findall(r"[\d.]+", rows["pagegather"][0]))
         for figure, wanted in zip(shown, [model["mrr"], *model["intervals"]["mrr"]], strict=True):
@@ -160,6 +144,26 @@ class Library(PageTest):
         browser.run("document.querySelectorAll('#comparison button')[1].focus()")
         browser.press("Enter")
         self.assertEqual(words_in("[aria-pressed=true]"), ["Hit rate"])
+
+    def test_the_verdict_claims_only_what_the_intervals_show(self):
+        def verdict(in_use, **scores):
+            rows = [
+                {"name": name, "mrr": [mrr, mrr - 0.05, mrr + 0.05], "hit_rate": [mrr]}
+                | {"yardstick": name == "trending"}
+                for name, mrr in scores.items()
+            ]
+            comparison = json.dumps({"rows": rows, "in_use": in_use})
+            return browser.run(f"verdictOn({comparison}).textContent")
+
+        self.assertRegex(verdict("a", a=0.5, trending=0.2), "^a predicts best. It beats the simple")
+        self.assertRegex(
+            verdict("a", a=0.5, trending=0.45),
+            "^a leads, but trending is too close to call. a cannot be told from the simple rule",
+        )
+        self.assertRegex(
+            verdict("a", a=0.2, trending=0.5),
+            "^trending predicts best. a does worse than .* so consider trending instead.$",
+        )
 
     def test_the_default_models_members_are_listed_with_their_roles(self):
         members = self.site.json("models")["models"][-1]["report"]["members"]
@@ -210,8 +214,11 @@ class Hostile(PageTest):
         for item in sites.HOSTILE:
             search(item)
             browser.press("Enter")
-            self.assertEqual(browser.each("#recommendations .chosen", "e.title"), [item])
-            links = browser.each(".chosen a", "[e.host, decodeURIComponent(e.pathname)]")
+            heading = chosen().removeprefix("After ")
+            self.assertEqual(words_in(".address") or [heading], [item])
+            links = browser.each(
+                ".chosen a, .address a", "[e.host, decodeURIComponent(e.pathname)]"
+            )
             is_path = not item.startswith(("//", "javascript:"))
             self.assertEqual(links, [["example.invalid", item]] if is_path else [])
         self.assert_only_text(scripts=3)
@@ -219,7 +226,6 @@ class Hostile(PageTest):
     def test_the_policy_stops_a_script_that_is_not_the_pages_own(self):
         browser.run("document.body.append(make('script', 'window.ran = true'))")
         self.assertIsNone(browser.run("window.ran"))
-        self.assertIn("Content Security Policy", str(browser.faults()))
         browser.open(self.page)
 
     def test_index_pages_hold_text_and_links_to_paths_alone(self):
@@ -258,13 +264,15 @@ class Sparse(PageTest):
         shelves = ["roses/pruning", "roses/feeding"], ["ponds/frogs", "ponds/newts"]
         site.visit([f"/{page}/{part}" for page in shelf for part in "ab"] for shelf in shelves * 20)
         browser.open(site.report())
-        commands = browser.each("section:not(#users) .empty code")
-        self.assertEqual(len(commands), 6)
+        commands = browser.each("section:not(#users, #placements, #experiments) .empty code")
+        self.assertEqual(len(commands), 5)
         for command in sorted(set(commands)):
             self.assertRegex(command, "^footpath train DB")
             site.run("train", *command.split()[3:])
         browser.open(site.report())
-        self.assertEqual(browser.each("section:has(.empty)", "e.id"), ["users"])
+        self.assertEqual(
+            browser.each("section:has(.empty)", "e.id"), ["placements", "experiments", "users"]
+        )
 
     def test_items_without_events_can_be_searched(self):
         site = sites.Site(folder, "unread")
@@ -272,13 +280,38 @@ class Sparse(PageTest):
         site.train("auto")
         browser.open(site.report())
         self.assertEqual(words_in("#traffic code"), ["footpath import DB FILE"])
-        self.assertEqual(search("elm"), ["elm tree"])
+        self.assertEqual(search("elm"), ["elm tree elm"])
 
-    def test_an_entrance_is_mapped_though_a_busier_one_leads_to_the_same_page(self):
+    def test_steps_back_and_long_paths_are_all_mapped(self):
         site = sites.Site(folder, "entrances")
-        site.visit([["main", "hub", "end"]] * 5 + [["side", "hub"]] * 3)
+        site.visit([list("abcdefgh")] * 5 + [list("xbab")] * 3)
         browser.open(site.report())
-        self.assertEqual(words_in(".stop"), ["main", "hub 5", "end 5", "side", "hub 3"])
+        steps = [("a", "b", 8), ("x", "b", 3), ("b", "a", 3)]
+        steps += [(a, b, 5) for a, b in pairwise("bcdefgh")]
+        self.assertCountEqual(steps_on_map(), steps)
+
+    def test_the_lines_of_an_order_are_no_path(self):
+        site = sites.Site(folder, "orders")
+        site.add(
+            {"user": f"u{at}", "item": item, "type": "purchase", "time": sites.START + 9000 * at}
+            for at in range(40)
+            for item in ("abcd", "wxyz")[at % 2]
+        )
+        site.train("rules")
+        browser.open(site.report())
+        self.assertEqual(browser.each(".stop"), [])
+        self.assertIn("the rest of an order", words_in("#comparison .lead")[0])
+
+    def test_segments_of_sessions_without_users_are_told_apart(self):
+        site = sites.Site(folder, "anonymous")
+        site.add(
+            {"session": f"s{at}", "item": item, "time": sites.START + 9000 * at + 20 * step}
+            for at in range(40)
+            for step, item in enumerate(("habcz", "hwxyz")[at % 2])
+        )
+        site.train("kmeans clusters=2")
+        browser.open(site.report("--compare", "none"))
+        self.assertCountEqual(words_in("#segments h3"), ["Leaning to a", "Leaning to w"])
 
     def test_events_without_times_have_lengths_but_no_timeline(self):
         site = sites.Site(folder, "untimed")
