@@ -2,7 +2,8 @@
 
 An example is a `sh` block of footpath commands, a `python` block that begins by importing footpath,
 or a `c` block that opens an engine. Each runs in a new copy of a folder that holds the files which
-the examples name. The examples of a page that tells one story share a folder, in order.
+the examples name. The examples of a page that tells one story run in order, in a folder that starts
+with only what the page tells its reader to copy.
 """
 
 import gzip
@@ -19,7 +20,13 @@ BLOCK = re.compile(r"^```(sh|python|c)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 OWN_SCRIPT = {"plugin-tutorial.md"}
 # A server does not end. tests/cli/test_serve.py runs the examples of its clients.
 ENDLESS = "footpath serve "
-ONE_STORY = {"experiments.md", "shop.md"}
+STORIES = {
+    "application.md": None,
+    "experiments.md": None,
+    "news-feed.md": None,
+    "shop.md": ROOT / "samples/shop",
+    "vectors.md": None,
+}
 FILES = {
     "events.csv": "user,item,time\nu1,kettle,2024-03-05 10:00\nu1,teapot,2024-03-05 10:01\n",
     "products.csv": "item,title,category\nkettle,Steel kettle,kitchen\n",
@@ -39,7 +46,6 @@ def prepare(folder, environment):
     for name, content in FILES.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(content)
-    shutil.copytree(ROOT / "tests/docs/shop", folder, dirs_exist_ok=True)
     log = subprocess.check_output([sys.executable, ROOT / "samples/demo/generate_log.py"])
     log = b"".join(log.splitlines(keepends=True)[:1500])
     (folder / "access.log").write_bytes(log)
@@ -85,9 +91,11 @@ def main(build):
                 if command is None or page.name in OWN_SCRIPT:
                     continue
                 count += 1
-                folder = Path(scratch, page.name if page.name in ONE_STORY else str(count))
+                folder = Path(scratch, page.name if page.name in STORIES else str(count))
                 if not folder.exists():
-                    shutil.copytree(template, folder)
+                    folder.mkdir()
+                    if files := STORIES.get(page.name, template):
+                        shutil.copytree(files, folder, dirs_exist_ok=True)
                 done = subprocess.run(
                     command,
                     cwd=folder,
