@@ -21,12 +21,15 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 from markdown_table import heading, row
 from validation import Event, Split, call, joined, nasa_views, split_at_pauses, store, table
 
 RELEASE_1_0 = "f5c862577f20f7009d60c4a62942815694ad7da1"
 SEEDS = (1, 2, 3)
 START = 1_700_000_000
+SESSION_GAP = 1800
+HALF_LIVES = (1, 6, 24, 720)  # hours
 
 
 @dataclass
@@ -61,6 +64,45 @@ class Run:
     megabytes: float
 
 
+def questions(feed: Feed) -> dict[int, str]:
+    """The views that are scored, by their place: those of the second half, less repeats."""
+    seen: set[tuple[str, str]] = set()
+    wanted = {}
+    for at, event in enumerate(feed.events):
+        if at >= len(feed.events) // 2 and (event["user"], event["item"]) not in seen:
+            wanted[at] = event["item"]
+        seen.add((event["user"], event["item"]))
+    return wanted
+
+
+def scores(feed: Feed, answers: list[list[str]]) -> tuple[float, float]:
+    """Hit rate and MRR."""
+    pairs = zip(questions(feed).values(), answers, strict=True)
+    ranks = [answer.index(item) + 1 for item, answer in pairs if item in answer]
+    return len(ranks) / len(answers), sum(1 / rank for rank in ranks) / len(answers)
+
+
+def recent_steps(feed: Feed, trending: list[list[str]], hours: int) -> list[list[str]]:
+    """The simple rule: what has lately followed the session's last item, then what is trending."""
+    fillers = dict(zip(questions(feed), trending, strict=True))
+    # Each count is the logarithm of a sum that grows with time, so that none has to be faded.
+    steps: dict[str, dict[str, float]] = defaultdict(dict)
+    seen: dict[str, set[str]] = defaultdict(set)
+    latest: dict[str, tuple[str, int]] = {}
+    answers = []
+    for at, event in enumerate(feed.events):
+        user, item, time = event["user"], event["item"], int(event["time"])
+        last, then = latest.get(user, ("", 0))
+        followers = steps[last] if time - then <= SESSION_GAP else {}
+        if at in fillers:
+            unseen = sorted(followers.keys() - seen[user], key=lambda one: (-followers[one], one))
+            answers.append(list(dict.fromkeys(unseen[:10] + fillers[at]))[:10])
+        followers[item] = np.logaddexp2(followers.get(item, -np.inf), time / (3600 * hours))
+        seen[user].add(item)
+        latest[user] = item, time
+    return answers
+
+
 def view_step(event: Event) -> str:
     return f"view\t{event['user']}\t{event['item']}\t{int(event['time']) * 1000}"
 
@@ -86,10 +128,8 @@ class Bench:
         lists = [[hit["item"] for hit in json.loads(answer)["items"]] for answer in answers]
         return Run(lists, seconds, kibibytes / 1024)
 
-    def replay(
-        self, feed: Feed, model: str, seed: int | None, library: Path | None = None
-    ) -> tuple[float, float, float]:
-        """Hit rate, MRR and microseconds a view in the second half. No seed means no training."""
+    def replay(self, feed: Feed, model: str, seed: int | None, library: Path | None = None) -> Run:
+        """No seed means no training."""
         database, half = self.new_database(), len(feed.events) // 2
         undeclared = dict(feed.titles)
         if seed is not None:
@@ -98,23 +138,16 @@ class Bench:
             items = [{"item": item, "title": undeclared.pop(item)} for item in known]
             store(Split(feed.events[:half], [], items), footpath, database)
             call([footpath, "train", database, "--set", f"seed={seed}", "--json"])
-        steps, wanted = [], []
-        seen: dict[str, set[str]] = defaultdict(set)
+        steps, asked = [], questions(feed)
         for at, event in enumerate(feed.events):
-            user, item = event["user"], event["item"]
-            if at >= half and item not in seen[user]:
-                steps.append(f"ask\t{user}")
-                wanted.append(item)
-            seen[user].add(item)
+            item = event["item"]
+            if at in asked:
+                steps.append(f"ask\t{event['user']}")
             if at >= half or seed is None:
                 steps.append(view_step(event))
                 if item in undeclared:
                     steps.append(f"item\t{item}\t{undeclared.pop(item)}")
-        run = self.drive(database, steps, model, library)
-        pairs = zip(wanted, run.answers, strict=True)
-        ranks = [answer.index(item) + 1 for item, answer in pairs if item in answer]
-        mrr = sum(1 / rank for rank in ranks) / len(wanted)
-        return len(ranks) / len(wanted), mrr, run.seconds * 1e6 / (len(feed.events) - half)
+        return self.drive(database, steps, model, library)
 
     def release(self) -> Path:
         source = self.build / "release-1.0"
@@ -159,6 +192,7 @@ def feeds(bench: Bench) -> None:
         "Feed",
         "`auto`, trained once",
         "`auto`, never trained",
+        "Recent steps",
         "`trending`",
         "1.0's `auto`, trained once",
         "Ask and observe",
@@ -168,15 +202,22 @@ def feeds(bench: Bench) -> None:
         feed = read()
         released = bench.replay(feed, "auto", SEEDS[0], bench.release())
         trained = [bench.replay(feed, "auto", seed) for seed in SEEDS]
-        hit, mrr, cost = map(statistics.mean, zip(*trained, strict=True))
-        spread = statistics.stdev(run[0] for run in trained)
-        others = [bench.replay(feed, "auto", None), bench.replay(feed, "trending", None), released]
+        hits, mrrs = zip(*(scores(feed, run.answers) for run in trained), strict=True)
+        trending = bench.replay(feed, "trending", None).answers
+        others = [
+            scores(feed, bench.replay(feed, "auto", None).answers),
+            max(scores(feed, recent_steps(feed, trending, hours)) for hours in HALF_LIVES),
+            scores(feed, trending),
+            scores(feed, released.answers),
+        ]
+        seconds = statistics.mean(run.seconds for run in trained)
+        spread = statistics.stdev(hits)
         row(
             name,
-            f"{hit:.3f} (± {spread:.3f}) / {mrr:.3f}",
-            *(f"{run[0]:.3f} / {run[1]:.3f}" for run in others),
-            f"{cost:.0f} µs",
-            f"{cost / released[2]:.2f} times",
+            f"{statistics.mean(hits):.3f} (± {spread:.3f}) / {statistics.mean(mrrs):.3f}",
+            *(f"{hit:.3f} / {mrr:.3f}" for hit, mrr in others),
+            f"{seconds * 2e6 / len(feed.events):.0f} µs",
+            f"{seconds / released.seconds:.2f} times",
         )
 
 
@@ -184,7 +225,7 @@ def processes(bench: Bench) -> None:
     feed, count = FEEDS["Caixin"](), 8
     half = len(feed.events) // 2
     later = feed.events[half : half + 16_000]
-    questions = [f"ask\t{user}" for user in sorted({event["user"] for event in later[-1000:]})]
+    asks = [f"ask\t{user}" for user in sorted({event["user"] for event in later[-1000:]})]
     heading("Eight processes ask and observe at once", "Lists compared", "Lists that differ")
     for trained in (False, True):
         database = bench.new_database()
@@ -211,7 +252,7 @@ def processes(bench: Bench) -> None:
 
         with ThreadPoolExecutor(count) as pool:
             list(pool.map(work, running, [later[at::count] for at in range(count)]))
-        asked = "\n".join(questions) + "\n"
+        asked = "\n".join(asks) + "\n"
         first, *rest = (process.communicate(asked)[0].splitlines()[:-1] for process in running)
         differing = sum(a != b for answers in rest for a, b in zip(first, answers, strict=True))
         row("Trained" if trained else "Never trained", f"{count * len(first):,}", str(differing))
