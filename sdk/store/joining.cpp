@@ -1,7 +1,12 @@
 #include "store/joining.hpp"
 
+#include "store/site.hpp"
+
 namespace footpath::store {
 namespace {
+
+// New ids change every index under the write lock, so more blocks than this keep their import.
+constexpr std::int64_t most_renumbered_blocks = 4096;
 
 void join_source(Connection& db, std::int64_t source, std::int64_t earlier, std::int64_t import) {
   db.run(
@@ -24,6 +29,25 @@ void join_source(Connection& db, std::int64_t source, std::int64_t earlier, std:
   db.run("DELETE FROM sources WHERE id = ?", source);
 }
 
+// Blocks are published through their import's row. A few become one call of live events instead,
+// with new ids, since readers have passed over the present ones.
+void drop_import_row(Connection& db, std::int64_t import) {
+  const std::int64_t first = db.integer("SELECT first_block FROM imports WHERE id = ?", import);
+  const std::int64_t blocks =
+      db.integer("SELECT count(*) FROM blocks WHERE id >= ? AND import = ?", first, import);
+  if (blocks > most_renumbered_blocks) {
+    db.run("UPDATE imports SET undone = 1, report = '{}' WHERE id = ?", import);
+    return;
+  }
+  db.run(
+      "UPDATE blocks SET id = ? + staged.place, place = staged.place, import = 0"
+      " FROM (SELECT id, row_number() OVER (ORDER BY id) - 1 AS place FROM blocks"
+      " WHERE id >= ? AND import = ?) AS staged WHERE blocks.id = staged.id",
+      advance_sequence(db, blocks), first, import);
+  db.run("UPDATE revisions SET last_live = sequence");
+  db.run("DELETE FROM imports WHERE id = ?", import);
+}
+
 void join_import(Connection& db, std::int64_t import, std::int64_t earlier) {
   db.run("UPDATE responses SET import = ? WHERE import = ?", earlier, import);
   db.run("UPDATE missing_pages SET import = ? WHERE import = ?", earlier, import);
@@ -31,8 +55,7 @@ void join_import(Connection& db, std::int64_t import, std::int64_t earlier) {
       "UPDATE imports SET report = json_set(report, '$.events', json_extract(report, '$.events') +"
       " (SELECT json_extract(report, '$.events') FROM imports WHERE id = ?)) WHERE id = ?",
       import, earlier);
-  // The row stays, unlisted, since its blocks are published through it.
-  db.run("UPDATE imports SET undone = 1, report = '{}' WHERE id = ?", import);
+  drop_import_row(db, import);
 }
 
 }  // namespace
