@@ -175,7 +175,7 @@ UPDATE revisions SET
   events = (SELECT coalesce(sum(json_array_length(events)), 0) FROM sequenced_blocks WHERE sequence),
   oldest = (SELECT coalesce(min(first_time), ~(1 << 63)) FROM blocks WHERE first_time >= -(1 << 50));
 UPDATE revisions SET arrivals = events;
--- Sessions are now prepared by other rules, so no update may build on a model.
+-- Sessions are now prepared by other rules, so each model is due for a full fit.
 UPDATE revisions SET settings = settings + 1;
 
 ALTER TABLE blocks ADD COLUMN span INTEGER NOT NULL DEFAULT 0;

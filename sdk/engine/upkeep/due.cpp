@@ -37,8 +37,16 @@ std::optional<Renewal> due_renewal(store::Connection& db, const store::ModelRow&
   const bool has_doubled = now.arrivals >= model.doubled_at;
   const bool is_behind = fresh * fitted_per_new_event >= model.fitted_at.events ||
                          now.now - model.fitted_at.now >= day_in_milliseconds;
-  if (!(has_doubled || is_behind) || was_fitted_in_shards(model)) return std::nullopt;
+  if (!has_doubled && !is_behind) return std::nullopt;
   return has_doubled ? Renewal::fit : Renewal::update;
+}
+
+// No update makes up for other settings, or for vectors that the fit did not have.
+bool needs_full_fit(store::Connection& db, const store::ModelRow& model,
+                    const store::Revisions& now, const host::Plugin* plugin) {
+  if (model.fitted_at.settings != now.settings) return true;
+  return plugin != nullptr && plugin->offers(FP_CATALOGUE) && model.fitted_at.items < now.items &&
+         store::are_most_vectors_newer(db, model.fitted_at.items);
 }
 
 std::vector<DueFit> due_fits(store::Connection& db, std::span<const store::ModelRow> stored,
@@ -55,13 +63,10 @@ std::vector<DueFit> due_fits(store::Connection& db, std::span<const store::Model
                     Renewal::fit});
   }
   for (const store::ModelRow& model : stored) {
-    const host::Plugin* plugin = plugins.find(model.plugin);
-    const bool predates_vectors = plugin != nullptr && plugin->offers(FP_CATALOGUE) &&
-                                  !was_fitted_in_shards(model) &&
-                                  model.fitted_at.items < now.items &&
-                                  store::are_most_vectors_newer(db, model.fitted_at.items);
-    const auto renewal = predates_vectors ? Renewal::fit : due_renewal(db, model, now);
-    if (renewal) fits.push_back({model, *renewal});
+    const auto renewal = needs_full_fit(db, model, now, plugins.find(model.plugin))
+                             ? Renewal::fit
+                             : due_renewal(db, model, now);
+    if (renewal && !was_fitted_in_shards(model)) fits.push_back({model, *renewal});
   }
   return fits;
 }

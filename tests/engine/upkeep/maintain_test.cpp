@@ -1,3 +1,5 @@
+#include <filesystem>
+
 #include "platform/clock.hpp"
 #include "platform/file_lock.hpp"
 #include "support/probe.hpp"
@@ -76,6 +78,30 @@ TEST_F(Maintain, AModelKeepsItsSettingsAndItsPlace) {
   EXPECT_THAT(maintain(), ElementsAre("fit mine"));
   EXPECT_EQ(models().at(0)["settings"]["rank"], "mean");
   EXPECT_EQ(models().at(1)["name"], "transitions");
+}
+
+TEST_F(Maintain, AChangeOfSettingsReachesTheModelsWithNoNewEvent) {
+  engine.view("u", {"a", "b"}, noon);
+  engine.view("u", {"c"}, noon + 2 * hour);
+  engine.train("transitions");
+  const Json query{{"session", {"b"}}, {"fallback", false}};
+  EXPECT_THAT(engine.recommend(query), Not(Contains("c")));
+  engine.configure({{"session_gap", 180}});
+  EXPECT_THAT(maintain(), ElementsAre("fit transitions"));
+  EXPECT_THAT(engine.recommend(query), Contains("c"));
+  engine.configure({{"session_gap", 180}});
+  EXPECT_THAT(maintain(), IsEmpty());
+}
+
+TEST_F(Maintain, ItFitsEachModelOfVersion1Once) {
+  const std::string old = folder / "old.db";
+  std::filesystem::copy_file(TEST_SOURCE_DIR "/fixture/v1.db", old);
+  engine = Engine(old);
+  Names fits;
+  for (const Json& model : models()) fits.push_back("fit " + model.at("name").get<std::string>());
+  ASSERT_THAT(fits, Not(IsEmpty()));
+  EXPECT_THAT(maintain(), testing::IsSupersetOf(fits));
+  EXPECT_THAT(maintain(), IsEmpty());
 }
 
 TEST_F(Maintain, ImportedEventsCountToo) {
