@@ -8,10 +8,12 @@
 #include <optional>
 
 #include "engine/privacy/privacy.hpp"
+#include "engine/upkeep/due.hpp"
 #include "engine/writing/changes.hpp"
 #include "engine/writing/import_review.hpp"
 #include "ingest/ingest.hpp"
 #include "platform/iso_time.hpp"
+#include "store/census.hpp"
 #include "store/erasure.hpp"
 #include "store/import_writer.hpp"
 #include "store/imports.hpp"
@@ -202,9 +204,14 @@ std::string import_files(Engine& engine, std::span<const std::string> paths,
   // The import has happened, so a failure from here on must not say otherwise.
   try {
     if (const std::int64_t expired = drop_expired_events(engine)) report["expired"] = expired;
-    // Stale models wait for expire or train, as an import should not take the time of a fit.
-    store::sweep_items(engine.store);
-    store::scrub_if_due(engine.store);
+    // Some event expires at nearly every import, so models are fitted only as often as by maintain.
+    if (find_due(engine).expiry) {
+      finish_erasing(engine, progress);
+      store::find_oldest_time(engine.store);
+    } else {
+      store::sweep_items(engine.store);
+      store::scrub_if_due(engine.store);
+    }
   } catch (const Error& error) {
     report["warnings"].push_back(
         fmt::format("old events, or traces of them, are left: {}", error.what()));

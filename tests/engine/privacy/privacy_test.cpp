@@ -109,11 +109,27 @@ TEST_F(Privacy, AUserWhoseEventsHaveAllExpiredIsNowhereThoughNoItemGoes) {
   EXPECT_THAT(engine.recommend(query), IsEmpty());
 }
 
-TEST_F(Privacy, AnImportLeavesFitsToTheNextTrainingWhichDoesEachOnce) {
+TEST_F(Privacy, AnImportTakesLongExpiredEventsOutOfTheModels) {
+  engine.view("u", {"b", "c", "a"}, footpath::clock_time() - (5 * minute));
+  engine.view(subject, {"a", "b"}, 1'000'000'000'000);
+  engine.train("transitions");
+  const Json query{{"session", {"a"}}, {"fallback", false}};
+  ASSERT_THAT(engine.recommend(query), Contains("b"));
+  engine.configure({{"retention_days", 30}});
+  EXPECT_EQ(engine.import({folder.write("new.csv", "user,item\nv,a\n")})["expired"], 2);
+  EXPECT_THAT(engine.recommend(query), Not(Contains("b")));
+
+  // The next import has only a minute to make up for.
+  engine.view(subject, {"c"}, footpath::clock_time() - (minute * 60 * 24 * 30) - minute);
+  EXPECT_EQ(engine.import({folder.write("more.csv", "user,item\nw,a\n")})["expired"], 1);
+  EXPECT_EQ(Sql(path)("SELECT id, (SELECT oldest > 1e12 FROM revisions) FROM models"), "2|1|");
+}
+
+TEST_F(Privacy, AnImportLeavesEventsThatJustExpiredToTheNextTrainingWhichFitsEachModelOnce) {
   const auto fits = [&] { return Sql(path)("SELECT max(id) FROM models"); };
   engine.view("u", {"a", "b"}, footpath::clock_time() - minute);
   engine.train("transitions");
-  engine.view(subject, {"a", "gone"}, 1'000'000'000'000);
+  engine.view(subject, {"a", "gone"}, footpath::clock_time() - (minute * 60 * ((24 * 30) + 1)));
   for (const char* model : {"rules", "popular"}) engine.train(model);
   engine.configure({{"retention_days", 30}});
   EXPECT_EQ(engine.import({folder.write("new.csv", "user,item\nv,a\n")})["expired"], 2);
