@@ -13,7 +13,7 @@
  * - Every function may be called from any thread, at the same time as any other, except
  *   footpath_close(). Callbacks run one at a time, perhaps on another thread, and must not call
  *   the engine that called them.
- * - A call that fails or is cancelled changes nothing.
+ * - A call that fails or is cancelled changes nothing, unless it says otherwise.
  */
 #ifndef FOOTPATH_H
 #define FOOTPATH_H
@@ -147,8 +147,9 @@ FOOTPATH_API footpath_error* footpath_import(footpath_engine* engine, const char
 FOOTPATH_API footpath_error* footpath_imports(footpath_engine* engine, char** json);
 
 /* Takes back an import, and fits the models that learned from it again. What other imports brought
- * too stays. An id that is not listed is FOOTPATH_NOT_FOUND. The report is {"import", "events",
- * "items", "users", "shared_with": [import], "warnings"}. */
+ * too stays. An id that is not listed is FOOTPATH_NOT_FOUND. If only the fits fail or are
+ * cancelled, the import stays undone, and footpath_maintain() does the rest. The report is
+ * {"import", "events", "items", "users", "shared_with": [import], "warnings"}. */
 FOOTPATH_API footpath_error* footpath_undo_import(footpath_engine* engine, int64_t import_id,
                                                   footpath_progress progress, void* context,
                                                   char** report);
@@ -191,8 +192,8 @@ FOOTPATH_API footpath_error* footpath_export(footpath_engine* engine, const char
                                              footpath_sink sink, void* context);
 
 /* Drops the events that the setting "retention_days" no longer covers, as importing, training
- * and footpath_maintain() also do, and fits the models that saw them again. The report is
- * {"events"}. */
+ * and footpath_maintain() also do, and fits the models that saw them again. If only that fails,
+ * the events stay dropped. The report is {"events"}. */
 FOOTPATH_API footpath_error* footpath_expire(footpath_engine* engine, char** report);
 
 /* The user id that the importer gives to this address and user agent (which may be NULL). */
@@ -298,7 +299,8 @@ FOOTPATH_API footpath_error* footpath_train(footpath_engine* engine, const char*
                                             char** report);
 
 /* {"models": [{"name", "plugin", "settings", "bytes", "report"}], "untrained": [name]}: the stored
- * models, the last fitted last, and those that answer without a fit. */
+ * models, the last fitted last, and those that answer without a fit. One that keeps to some event
+ * types has "types" too. */
 FOOTPATH_API footpath_error* footpath_models(footpath_engine* engine, char** json);
 
 FOOTPATH_API footpath_error* footpath_drop_model(footpath_engine* engine, const char* model);
@@ -442,7 +444,8 @@ FOOTPATH_API footpath_error* footpath_audience(footpath_engine* engine, const ch
 /* The definition is {"placement", "arms": [{"name", "query"}], "goal"}. The first arm is the
  * control, and each arm's query gives defaults. The goal is "clicks", if left out, or
  * "conversions". Starting the same experiment again does nothing. Both give {"experiment",
- * "placement", "goal", "arms", "started", "stopped"}. */
+ * "placement", "goal", "arms": [{"arm", "query"}], "started", "stopped"}. Those times are in ISO
+ * 8601, and the second is null while it runs. */
 FOOTPATH_API footpath_error* footpath_start_experiment(footpath_engine* engine, const char* name,
                                                        const char* definition, char** json);
 FOOTPATH_API footpath_error* footpath_stop_experiment(footpath_engine* engine, const char* name,
@@ -471,8 +474,9 @@ FOOTPATH_API footpath_error* footpath_results(footpath_engine* engine, const cha
  * - "ledger": the visitor key, and the record of what has been imported.
  * - "key": the visitor key alone.
  * - "pilot": fits on this database, as a sample, what a plugin such as "auto" cannot add up.
- *   Options: "model", "settings", "types". It sends a plan, to be `earlier` in every count, and
- *   then the pilot, to be merged with the shards. The model then only comes near to a whole fit. */
+ *   Options: "model", "settings", "types", "described_by". It sends a plan, to be `earlier` in
+ *   every count, and then the pilot, to be merged with the shards. The model then only comes near
+ *   to a whole fit. */
 FOOTPATH_API footpath_error* footpath_pack(footpath_engine* engine, const char* options,
                                            footpath_sink sink, footpath_progress progress,
                                            void* context);

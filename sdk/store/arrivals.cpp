@@ -14,6 +14,8 @@ namespace {
 // A site whose events are older than this when they are stored is taken for a replay.
 constexpr std::int64_t longest_delay = 30 * 86'400'000LL;
 
+static_assert(sizeof(fp::Clock) == 56, "it is stored as it is, so a change needs a migration");
+
 bool agree(std::int64_t time, std::int64_t wall_time) {
   return wall_time != 0 && std::abs(time - wall_time) <= fp::Clock::kTolerance;
 }

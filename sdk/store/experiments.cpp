@@ -12,6 +12,8 @@
 namespace footpath::store {
 namespace {
 
+static_assert(sizeof(ArmTotals) == 48, "it is stored as it is, so a change needs a migration");
+
 // The row begins with name, placement, counts_conversions, started and stopped.
 std::optional<Experiment> experiment_in(Connection& db, Rows& row) {
   if (!row.next()) return std::nullopt;

@@ -60,6 +60,7 @@ Attention::Placement& Attention::placement_named(std::string_view name) {
 }
 
 void Attention::load(store::Connection& db) {
+  static_assert(sizeof(Record) == 16, "it is stored as it is, so a change needs a migration");
   placements_.clear();
   const store::AttentionCheckpoint checkpoint = store::read_attention(db);
   saved_request_ = last_request_ = checkpoint.request;
