@@ -23,6 +23,14 @@ std::optional<bool> says_offered(std::string_view cell) {
   return std::nullopt;
 }
 
+// Of books and films, often only the year or the month is known. pandas writes a year as 1999.0.
+std::optional<std::int64_t> start_of_period(std::string_view text) {
+  if (text.ends_with(".0")) text.remove_suffix(2);
+  const bool is_year = text.size() == 4 && all_digits(text);
+  if (!is_year && (text.size() != 7 || text[4] != '-')) return std::nullopt;
+  return TimeReader().read(std::string(text) + (is_year ? "-01-01" : "-01"));
+}
+
 // WooCommerce writes a line break as \n.
 std::string text_of_html(std::string html) {
   for (std::size_t at = html.find("\\n"); at != npos; at = html.find("\\n", at))
@@ -115,6 +123,7 @@ bool ItemReader::read_date(const Row& row, Field field, std::optional<std::int64
   if (!row.has(field)) return true;
   const std::string_view text = trimmed(row[field]);
   date = layout_.is_none(text) || text == "0" ? 0 : dates_.times.read(text);
+  if (!date && field == Field::published) date = start_of_period(text);
   return date.has_value();
 }
 

@@ -60,6 +60,10 @@ class EventLayouts(LayoutTest):
         self.assertEqual(self.events("type", "rating", "weight"), ["Purchase - -"])
         self.assertEqual(report["files"][0]["passed_over"], ["EVENT_VALUE"])
 
+    def test_a_value_is_the_rating_of_a_rating_that_has_no_other(self):
+        self.load("user,item,type,rating,value\n1,a,rating,,2\n1,b,rating,5,0\n1,c,view,,9\n")
+        self.assertEqual(self.events("item", "rating"), ["a 2", "b 5", "c -"])
+
     def test_gorse_feedback_keeps_its_type_and_may_have_no_time(self):
         self.load(
             "feedback_type,user_id,item_id,time_stamp\n"
@@ -286,6 +290,25 @@ class ItemLayouts(LayoutTest):
     def test_a_shops_names_mean_nothing_in_other_files(self):
         self.load_items('item,type,status,in_stock,category\na,x,draft,no,"Pots, Pans > Big"\n')
         self.assertEqual(self.fields("category"), {"a": {"category": ["Pots, Pans > Big"]}})
+
+    def test_a_year_or_month_of_publication_stands_for_its_first_day(self):
+        report = self.load_items("item,published\na,1999\nb,1925.0\nc,2005-03\n")
+        self.assertEqual(
+            [row["published"][:10] for row in report["sample"]],
+            ["1999-01-01", "1925-01-01", "2005-03-01"],
+        )
+
+    def test_a_small_number_is_no_date_unless_its_unit_is_given(self):
+        for number in (30, 2027):
+            words = ("import", "db", "--items", self.write("in", f"item,expires\na,{number}\n"))
+            self.assertIn("expires is not a time", self.footpath(*words, status=1).stderr)
+        (row,) = self.json(*words, "--time-format", "seconds")["sample"]
+        self.assertEqual(row["expires"], "1970-01-01T00:33:47Z")
+
+    def test_a_page_that_expires_in_a_bare_year_gets_a_warning_and_is_served(self):
+        report = self.json("import", "db", "--pages", self.write("a.md", "---\nexpires: 2099\n---"))
+        self.assertIn('"2099" is not read', report["warnings"][0])
+        self.assertEqual(self.recommend(), ["/a"])
 
     def test_published_as_a_flag_hides(self):
         self.load_items("item,published\na,1\nb,0\n")

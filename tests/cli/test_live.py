@@ -62,6 +62,16 @@ class ObserveBatch(CommandTest):
     def test_a_mistyped_key_gets_a_warning(self):
         self.assertIn('"wieght"', self.observe(lines({"user": 1, "item": 2, "wieght": 3})).stderr)
 
+    def test_a_value_gets_a_warning_unless_it_is_the_rating(self):
+        event = {"user": 1, "item": 2, "value": 3}
+        self.assertIn('"value"', self.observe(lines(event)).stderr)
+        self.assertEqual(self.observe(lines(event | {"type": "rating"})).stderr, "")
+
+    def test_an_error_suggests_no_flag_of_import(self):
+        refusal = self.observe(lines({"user": 1, "item": 2, "quantity": "two"}), status=1).stderr
+        self.assertIn("quantity is not a number", refusal)
+        self.assertNotIn("--columns", refusal)
+
     def test_it_takes_no_event_from_flags(self):
         for words in [["--user", "u"], ["events.jsonl"]]:
             self.footpath("observe", "db", "--batch", *words, status=2)

@@ -285,6 +285,7 @@ DateHabits observe_date_habits(const Source& source, const Format& format,
   });
   DateHabits habits{TimeReader(options), has_flags && !has_times};
   habits.times.calibrate(times, !source.start_is_all(), source.name());
+  habits.times.expect_dates();
   return habits;
 }
 

@@ -20,12 +20,15 @@ class JsonEventReader {
       : unit_(unit), secrets_(secrets), visit_(visit) {
     row_.on_value = [this](std::string_view key, std::string_view /*value*/, Field field) {
       if (field == Field::none) keys_of_event_.emplace_back(key);
+      if (field == Field::value) value_key_ = key;
     };
   }
 
   void read(std::string_view json, std::int64_t number) {
     constexpr std::size_t most_warnings = 5;
-    const auto refuse = [&](const char* problem) {
+    const auto refuse = [&](std::string_view problem) {
+      // An import's flag is no cure here.
+      problem = problem.substr(0, problem.find(" (--"));
       const std::string start = urls::SecretFilter().line_without(json.substr(0, max_id_bytes));
       throw Error(Code::bad_input, fmt::format("{} {}, which begins {}: {}", unit_, number,
                                                excerpt(start), problem));
@@ -40,6 +43,7 @@ class JsonEventReader {
     if (const char* problem = read_event(row_, habits_, secrets_, buffer_, page_, event))
       refuse(problem);
     visit_(event);
+    if (row_.has(Field::value) && !has_rated_value(row_)) keys_of_event_.push_back(value_key_);
     for (std::string& key : keys_of_event_) {
       if (unread_keys_.size() < most_warnings) unread_keys_.insert(std::move(key));
     }
@@ -63,6 +67,7 @@ class JsonEventReader {
   Row row_;
   std::set<std::string> unread_keys_;
   std::vector<std::string> keys_of_event_;
+  std::string value_key_;
   std::string buffer_;
   std::string page_;
 };

@@ -103,7 +103,8 @@ const char* id_problem(std::string_view id) {
 
 // Under another type it may be a price, or the share of a film that was watched.
 bool has_rated_value(const Row& row) {
-  return row.has(Field::value) && sessions::main_name(row[Field::type]) == "rating";
+  return row.has(Field::value) && is_missing(trimmed(row[Field::rating])) &&
+         sessions::main_name(row[Field::type]) == "rating";
 }
 
 const char* read_event(const Row& row, const Habits& habits, const urls::SecretFilter& secrets,

@@ -181,7 +181,9 @@ void read_page(const ImportJob& job, PageFile& page) {
 // Nothing if the page gives none, or one that cannot be read.
 std::optional<std::int64_t> page_date(PageFile& page, std::string_view text) {
   if (trimmed(text).empty()) return std::nullopt;
-  const auto date = TimeReader().read(trimmed(text));
+  TimeReader reader;
+  reader.expect_dates();
+  const auto date = reader.read(trimmed(text));
   if (!date) {
     page.warning = fmt::format("{}: the date {} is not read; write it like 2024-03-05T10:00:00Z",
                                page.file.string(), excerpt(text));

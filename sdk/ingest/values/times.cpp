@@ -74,12 +74,15 @@ void TimeReader::calibrate(std::span<const std::string> times, bool more_follow,
     const auto time = all_digits(text) ? std::nullopt : parse_calendar_time(text);
     return time && time->instant();
   };
-  among_dates_ =
-      style_ != Style::seconds && style_ != Style::milliseconds && style_ != Style::spreadsheet &&
-      std::ranges::count_if(times, is_date) >= std::ranges::count_if(times, all_digits) &&
-      std::ranges::any_of(times, is_date);
+  const auto dates = std::ranges::count_if(times, is_date);
+  if (dates > 0 && dates >= std::ranges::count_if(times, all_digits)) expect_dates();
   if (style_ == Style::usual) calibrate_numbers(times, file);
   if (style_ == Style::usual) calibrate_order(times, more_follow, file);
+}
+
+void TimeReader::expect_dates() {
+  expects_dates_ =
+      style_ != Style::seconds && style_ != Style::milliseconds && style_ != Style::spreadsheet;
 }
 
 void TimeReader::calibrate_numbers(std::span<const std::string> times, std::string_view file) {
@@ -156,13 +159,13 @@ std::optional<std::int64_t> TimeReader::read(std::string_view text) const {
 
 std::optional<std::int64_t> TimeReader::read_number(std::string_view text) const {
   if (style_ == Style::digits) return digits_instant(text);
-  if (style_ == Style::alone || among_dates_) {
+  if (style_ == Style::alone || expects_dates_) {
     if (const auto instant = digits_instant(text)) return instant;
   }
   const auto number = parse_number(text);
   if (!number || (!all_digits(text) && is_rounded(text))) return std::nullopt;
   // 2024 or 202403 is then a date that lacks its day, and no second of 1970.
-  if (among_dates_ && *number != 0 && std::abs(*number) < 1e8) return std::nullopt;
+  if (expects_dates_ && *number != 0 && std::abs(*number) < 1e8) return std::nullopt;
   double milliseconds = *number;
   const double size = std::abs(*number);
   if (style_ == Style::spreadsheet) {

@@ -22,6 +22,10 @@ class TimeReader {
   // Settles from a file's first times what the options left open. Throws if they cannot tell.
   void calibrate(std::span<const std::string> times, bool more_follow, std::string_view file);
 
+  // From now on a small number, such as a year or a count of days, is no second of 1970, unless
+  // time_format says so.
+  void expect_dates();
+
   // Milliseconds since 1970. A time without an offset is in UTC.
   [[nodiscard]] std::optional<std::int64_t> read(std::string_view text) const;
 
@@ -44,7 +48,7 @@ class TimeReader {
   void calibrate_order(std::span<const std::string> times, bool more_follow, std::string_view file);
 
   Style style_ = Style::usual;
-  bool among_dates_ = false;  // the file has no fewer written dates than numbers
+  bool expects_dates_ = false;
   std::optional<std::chrono::year_month> start_month_;
   std::int64_t start_offset_ = 0;
   int first_day_ = 0;
