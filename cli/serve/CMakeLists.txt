@@ -4,7 +4,8 @@
 file(GLOB http_sources CONFIGURE_DEPENDS http/*.cpp)
 add_library(footpath_http STATIC ${http_sources})
 target_include_directories(footpath_http INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(footpath_http PRIVATE Boost::headers fmt::fmt Threads::Threads)
+target_link_libraries(footpath_http PRIVATE
+  Boost::headers nlohmann_json::nlohmann_json fmt::fmt Threads::Threads)
 # In Boost 1.74, Asio's coroutines do not compile with later standard libraries, and Beast wrongly
 # asserts that an empty chunked body is never split between packets.
 target_compile_definitions(footpath_http PRIVATE

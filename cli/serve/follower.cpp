@@ -46,14 +46,14 @@ Seconds Follower::round(std::stop_token& stop) {
   std::set<FileVersion> present;
   bool has_read = false;
   for (const File& file : oldest_first()) {
-    const bool is_new = present.insert(file.version).second &&
-                        !(file.has_ended ? done_to_end_ : done_).contains(file.version);
-    if (!is_new || file.version.size == 0) continue;
+    if (!present.insert(file.version).second || file.version.size == 0) continue;
+    const auto done = done_.find(file.version);
+    if (done != done_.end() && (done->second || !file.has_ended)) continue;
     read(file, stop);
     has_read = true;
   }
-  for (auto* versions : {&done_, &done_to_end_, &failed_once_})
-    std::erase_if(*versions, [&](const FileVersion& one) { return !present.contains(one); });
+  std::erase_if(done_, [&](const auto& entry) { return !present.contains(entry.first); });
+  std::erase_if(failed_once_, [&](const FileVersion& one) { return !present.contains(one); });
   std::erase_if(recent_,
                 [&](const auto& entry) { return start - entry.second.last_active > quiet_time; });
   if (!has_read) return shortest_pause;
@@ -122,7 +122,7 @@ void Follower::read(File file, std::stop_token& stop) {
   if (error)
     return fail(file.version, footpath_error_message(error.get()), code != FOOTPATH_BAD_INPUT);
   const Json report = Json::parse(OwnedText(text, footpath_free).get());
-  (file.has_ended ? done_to_end_ : done_).insert(file.version);
+  done_[file.version] = file.has_ended;
   metrics_.followed_events += report.at("events").get<std::uint64_t>();
   notices_.add_all(report.at("warnings"));
   if (report.at("skipped").at("malformed") != 0)
@@ -134,9 +134,7 @@ void Follower::fail(const FileVersion& version, const std::string& message, bool
   if (version != FileVersion() && failed_once_.insert(version).second) return;
   ++metrics_.follow_failures;
   notices_.add("cannot follow: " + message);
-  if (may_pass) return;
-  done_.insert(version);
-  done_to_end_.insert(version);
+  if (!may_pass) done_[version] = true;
 }
 
 }  // namespace cli

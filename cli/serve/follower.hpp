@@ -52,8 +52,7 @@ class Follower {
   http::Metrics& metrics_;
   // The log, and the files that were it of late: their writer may not have moved on yet.
   std::map<decltype(FileVersion::file), Recent> recent_;
-  std::set<FileVersion> done_;
-  std::set<FileVersion> done_to_end_;
+  std::map<FileVersion, bool> done_;  // whether a last line without its end is done too
   std::set<FileVersion> failed_once_;
   Seconds last_cost_{};
 };

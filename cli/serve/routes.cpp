@@ -112,7 +112,7 @@ Response get_profile(footpath_engine* engine, const Request& request) {
   return reply(footpath_profile, engine, user.c_str(), given.options().c_str());
 }
 
-Response post_describe(footpath_engine* engine, const Request& request) {
+Response post_profile_text(footpath_engine* engine, const Request& request) {
   Parameters given(request);
   const std::string user = given.take("user");
   const std::string text = given.take("text");
@@ -207,7 +207,7 @@ std::vector<http::Route> routes_for(footpath_engine* engine, const http::Metrics
           {"GET", "/item-id", query, with_engine(get_item_id)},
           {"GET", "/visitor-id", query, with_engine(get_visitor_id)},
           {"GET", "/profile", query, with_engine(get_profile)},
-          {"POST", "/profile/text", write, with_engine(post_describe)},
+          {"POST", "/profile/text", write, with_engine(post_profile_text)},
           {"POST", "/mute", write, with_engine(post_mute)},
           {"POST", "/merge", write, with_engine(post_merge)},
           {"GET", "/export", bulk, with_engine(get_export)},

@@ -123,6 +123,17 @@ void check_followed(const std::filesystem::path& log) {
   warn(fmt::format("{} is not there yet; it will be read once it is", log.string()));
 }
 
+// With a wrong one the server would run, and never learn from its log.
+void check_follow_options(const Database& database, Json options) {
+  if (options.empty()) return;
+  options["dry_run"] = true;
+  const char* empty_file = "/dev/null";
+  OwnedError error(footpath_import(database.get(), &empty_file, 1, to_text(options).c_str(),
+                                   nullptr, nullptr, nullptr),
+                   footpath_error_free);
+  if (footpath_error_code(error.get()) == FOOTPATH_INVALID_ARGUMENT) check(error.release());
+}
+
 Round maintenance(footpath_engine* engine, Seconds pause, Notices& notices,
                   http::Metrics& metrics) {
   return [=, &notices, &metrics](std::stop_token& stop) {
@@ -148,9 +159,13 @@ void run_serve(const Arguments& arguments) {
   const std::vector<std::string> logs = arguments.values("--follow");
   const bool is_read_only = arguments.is_on("--read-only");
   if (is_read_only && !logs.empty()) throw UsageError("--follow cannot be used with --read-only");
+  const Json follow_options = declared_options(arguments, "import");
+  if (logs.empty() && !follow_options.empty())
+    throw UsageError("the options for reading a followed file need --follow");
   std::ranges::for_each(logs, check_followed);
 
   const Database database(arguments, Database::IfMissing::create);
+  check_follow_options(database, follow_options);
   // Catching a model up holds its lock, so upkeep has an engine of its own, like another process.
   const Database upkeep(arguments);
   // Both have the same to say of plugins.
@@ -174,8 +189,8 @@ void run_serve(const Arguments& arguments) {
   if (!is_read_only && pause > Seconds(0))
     threads.push_back(repeat(maintenance(upkeep.get(), pause, notices, metrics), notices));
   for (const std::string& log : logs) {
-    Follower& follower = followers.emplace_back(
-        upkeep.get(), log, declared_options(arguments, "import"), notices, metrics);
+    Follower& follower =
+        followers.emplace_back(upkeep.get(), log, follow_options, notices, metrics);
     threads.push_back(repeat(std::bind_front(&Follower::round, &follower), notices));
   }
   server.run(interrupted);

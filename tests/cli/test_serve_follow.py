@@ -96,6 +96,11 @@ class Following(ServerTest):
         os.utime(self.folder / "access.log.1", (1_700_000_000, 1_700_000_000))
         self.expect("abc")
 
+    def test_an_imports_options_apply(self):
+        self.append("who;page\nu;/a\n")
+        self.serve("--follow", "access.log", "--columns", "user=who,item=page")
+        self.expect("a")
+
     def test_rows_that_are_not_utf8_do_not_hold_up_those_after_them(self):
         self.append("user,item\nu,/a\n")
         self.follow()
@@ -118,4 +123,8 @@ class Following(ServerTest):
         self.assertIn("regular file", self.footpath(*serve, ".", status=2).stderr)
         self.assertIn("folder is missing", self.footpath(*serve, "no/log", status=1).stderr)
         self.assertIn("--read-only", self.footpath(*serve, "log", "--read-only", status=2).stderr)
+        for flag, value in [("--separator", "dots"), ("--columns", "usr=a"), ("--encoding", "x")]:
+            refusal = self.footpath(*serve, "log", flag, value, status=2)
+            self.assertIn(flag[2:], refusal.stderr)
+        self.assertIn("--follow", self.footpath(*serve[:-1], "--format", "log", status=2).stderr)
         self.assertEqual(self.files(), [])

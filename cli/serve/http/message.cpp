@@ -4,22 +4,10 @@
 
 #include <boost/beast/http/status.hpp>
 #include <charconv>
+#include <nlohmann/json.hpp>
 
 namespace cli::http {
 namespace {
-
-std::string json_escaped(std::string_view text) {
-  std::string escaped;
-  for (const char c : text) {
-    if (c == '"' || c == '\\') escaped += '\\';
-    if (static_cast<unsigned char>(c) < ' ') {
-      escaped += fmt::format("\\u{:04x}", static_cast<int>(c));
-    } else {
-      escaped += c;
-    }
-  }
-  return escaped;
-}
 
 std::string form_decoded(std::string_view text) {
   std::string decoded;
@@ -44,8 +32,8 @@ std::string form_decoded(std::string_view text) {
 }  // namespace
 
 Response Refusal::response() const {
-  return {.body = fmt::format(R"({{"error":{{"code":"{}","message":"{}"}}}})", code_,
-                              json_escaped(what())),
+  const nlohmann::json body{{"error", {{"code", code_}, {"message", what()}}}};
+  return {.body = body.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace),
           .status = status_,
           .more_fields = more_fields_};
 }

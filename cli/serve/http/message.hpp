@@ -35,7 +35,7 @@ struct Response {
   std::string more_fields;  // each ends with \r\n
 };
 
-// Ends a request with {"error": {"code", "message"}}. The message must be UTF-8.
+// Ends a request with {"error": {"code", "message"}}.
 class Refusal : public std::runtime_error {
  public:
   Refusal(int status, const char* code, const std::string& message, const char* more_fields = "")
