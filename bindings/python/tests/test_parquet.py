@@ -62,6 +62,13 @@ def test_items_keep_their_lists(engine, parquet):
     assert [hit.item for hit in engine.recommend(categories=["y"])] == ["a"]
 
 
+@pytest.mark.parametrize("more", [{}, {"categories": [["x"], ["y"]]}])
+def test_a_price_in_single_precision_is_the_one_that_was_written(engine, parquet, more):
+    prices = pyarrow.array([19.99, float("nan")], pyarrow.float32())
+    engine.import_files(parquet({"item": ["a", "b"], "price": prices} | more), kind="items")
+    assert [hit.item for hit in engine.recommend(where={"price": 19.99})] == ["a"]
+
+
 def test_lists_beside_events_are_read_and_listed_under_their_own_names(engine, parquet):
     paths = [
         parquet({"user": ["u"], "item": ["a"]}),

@@ -104,6 +104,9 @@ def _batches(pyarrow: Any, source: Any) -> Iterator[Any]:
             # Ids with gaps have become floats, and long ones would be written with an exponent.
             with contextlib.suppress(pyarrow.ArrowException):
                 return column.cast(pyarrow.int64())
+        if pyarrow.types.is_float32(column.type):
+            # Merely widened, 19.99 would be 19.9899997, which a condition on 19.99 would miss.
+            return column.cast(pyarrow.string()).cast(pyarrow.float64())
         return column
 
     for batch in source.iter_batches():
