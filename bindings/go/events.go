@@ -75,9 +75,9 @@ func (e *Engine) Observe(events ...Event) error {
 }
 
 // ObserveJSON does the same for a JSON list or JSON lines, with the keys that [Engine.Export] writes.
-func (e *Engine) ObserveJSON(lines string, options Options) (Report, error) {
+func (e *Engine) ObserveJSON(events string, options Options) (Report, error) {
 	return decode[Report](e.run(func(c *call) *C.footpath_error {
-		return C.footpath_observe_json(c.engine, c.text(lines), c.json(options), c.out())
+		return C.footpath_observe_json(c.engine, c.text(events), c.json(options), c.out())
 	}))
 }
 

@@ -43,8 +43,8 @@ type Embedding struct {
 	Vector   []float32 `json:"vector"`
 }
 
-// Texts is a batch of items to embed.
-type Texts struct {
+// TextsToEmbed is a batch of items to embed.
+type TextsToEmbed struct {
 	Items     []Embedding `json:"items"`
 	Remaining *int64      `json:"remaining"` // in all; nil after the first batch
 	Next      int64       `json:"next"`      // the option "after" for the next batch
@@ -116,8 +116,8 @@ func (e *Engine) ClearVectors() (Report, error) {
 }
 
 // TextsToEmbed gives the next items whose text has yet to be embedded.
-func (e *Engine) TextsToEmbed(options Options) (Texts, error) {
-	return decode[Texts](e.run(func(c *call) *C.footpath_error {
+func (e *Engine) TextsToEmbed(options Options) (TextsToEmbed, error) {
+	return decode[TextsToEmbed](e.run(func(c *call) *C.footpath_error {
 		return C.footpath_texts_to_embed(c.engine, c.json(options), c.out())
 	}))
 }

@@ -132,8 +132,8 @@ export class Engine {
   }
 
   /** The same for a JSON list or JSON lines, with the keys that `export` writes. */
-  async observeJson(lines: string, options: { firstLine?: number } = {}): Promise<Report> {
-    const values = [text(lines, "lines"), json(options)];
+  async observeJson(events: string, options: { firstLine?: number } = {}): Promise<Report> {
+    const values = [text(events, "events"), json(options)];
     return this.#write(startForJson<Report>, native.observeJson, ...values);
   }
 

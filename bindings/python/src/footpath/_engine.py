@@ -142,9 +142,9 @@ class Engine:
         columns = read_table(events, EVENT_COLUMNS)
         self._handle.observe(*map(columns.get, EVENT_COLUMNS))
 
-    def observe_json(self, lines: str, **options: Any) -> Json:
+    def observe_json(self, events: str, **options: Any) -> Json:
         """Stores all the events or none, from a JSON list or lines with `export`'s keys."""
-        text = _library.text(lines, "lines")
+        text = _library.text(events, "events")
         return call_for_json("footpath_observe_json", self._handle, text, given(options))
 
     def export(self, file: IO[bytes] | IO[str], **options: Any) -> None:

@@ -166,11 +166,11 @@ public final class Engine implements AutoCloseable {
   }
 
   /** The same for a JSON list or JSON lines, with the keys that {@link #export} writes. */
-  public JsonNode observeJson(String lines, Map<String, ?> options) {
+  public JsonNode observeJson(String events, Map<String, ?> options) {
     return json(
         c ->
             LIBRARY.footpath_observe_json(
-                c.engine, c.arena.text(lines), c.arena.json(options), c.out));
+                c.engine, c.arena.text(events), c.arena.json(options), c.out));
   }
 
   /** Writes events as JSON lines; with the option "user", all that is held on that user. */
