@@ -90,6 +90,19 @@ Response post_items_delete(footpath_engine* engine, const Request& request) {
   return done(footpath_delete_items(engine, pointers_to(items).data(), items.size()));
 }
 
+Response get_texts_to_embed(footpath_engine* engine, const Request& request) {
+  return reply(footpath_texts_to_embed, engine, Parameters(request).options().c_str());
+}
+
+Response post_embeddings(footpath_engine* engine, const Request& request) {
+  return reply(footpath_put_embeddings, engine, json_body(request));
+}
+
+Response post_vectors_clear(footpath_engine* engine, const Request& request) {
+  Parameters(request).require_no_more();
+  return reply(footpath_clear_vectors, engine);
+}
+
 Response get_item_id(footpath_engine* engine, const Request& request) {
   Parameters given(request);
   const std::string url = given.take("url");
@@ -204,6 +217,9 @@ std::vector<http::Route> routes_for(footpath_engine* engine, const http::Metrics
           {"POST", "/events", write, with_engine(post_events)},
           {"POST", "/items", write, with_engine(post_items)},
           {"POST", "/items/delete", write, with_engine(post_items_delete)},
+          {"GET", "/texts-to-embed", bulk, with_engine(get_texts_to_embed)},
+          {"POST", "/embeddings", write, with_engine(post_embeddings)},
+          {"POST", "/vectors/clear", bulk, with_engine(post_vectors_clear)},
           {"GET", "/item-id", query, with_engine(get_item_id)},
           {"GET", "/visitor-id", query, with_engine(get_visitor_id)},
           {"GET", "/profile", query, with_engine(get_profile)},

@@ -71,6 +71,22 @@ class Paths(ServerTest):
         self.post("/items/delete", ["茶"])
         self.assertEqual(items_of(self.post("/recommend", {})), ["c"])
 
+    def test_texts_are_embedded_in_batches_and_the_vectors_cleared(self):
+        self.serve()
+        vectors = {"kettle": [1, 0], "lamp": [-1, 0.2], "teapot": [1, 0.1]}
+        self.post("/items", [{"item": item, "title": item} for item in vectors])
+        after = 0
+        for size in (2, 1):
+            batch = self.get(f"/texts-to-embed?limit=2&after={after}")
+            items = [one | {"vector": vectors[one["item"]]} for one in batch["items"]]
+            stored = self.post("/embeddings", {"model": "m", "items": items})
+            self.assertEqual(stored, {"vectors": size})
+            after = batch["next"]
+        self.assertEqual(self.get("/texts-to-embed")["remaining"], 0)
+        self.assertEqual(self.get("/stats")["vectors"], {"items": 3, "size": 2, "model": "m"})
+        self.assertEqual(self.post("/vectors/clear", {}), {"vectors": 3})
+        self.assertEqual(self.get("/texts-to-embed")["remaining"], 3)
+
     def test_a_user_is_merged_shown_exported_and_erased(self):
         self.serve()
         user = "ann+/&=%é@example.com"
