@@ -142,7 +142,7 @@ const char* ItemReader::read(const Row& row, store::ItemChange& change) const {
     if (!change.hidden) return "hidden is neither true nor false";
   }
   const auto heed = [&](std::optional<bool> offered) {
-    if (offered && may_hide_) change.hidden = change.hidden.value_or(false) || !*offered;
+    if (offered && may_hide_) change.add_unavailable(!*offered);
   };
   heed(says_offered(row[Field::state]));
   // WooCommerce has several numbers for the ways of not being published.

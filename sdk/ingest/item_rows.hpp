@@ -26,7 +26,7 @@ class ItemReader {
  public:
   ItemReader(const Source& source, const Format& format, const Settings& options);
 
-  // Returns why the row is malformed, or null. A draft is hidden; stock is left to the caller.
+  // Returns why the row is malformed, or null. A draft is unavailable; stock is left to the caller.
   // Throws for a bad vector, which is a fault of whatever made them all.
   const char* read(const Row& row, store::ItemChange& change) const;
 

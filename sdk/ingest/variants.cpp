@@ -15,6 +15,7 @@ void fill_gaps(store::ItemChange& change, const store::ItemChange& from) {
   fill(change.categories, from.categories);
   fill(change.vector, from.vector);
   if (!change.hidden) change.hidden = from.hidden;
+  if (!change.unavailable) change.unavailable = from.unavailable;
 }
 
 void join_stock(std::optional<bool>& all_sold_out, std::optional<bool> sold_out) {
@@ -23,13 +24,13 @@ void join_stock(std::optional<bool>& all_sold_out, std::optional<bool> sold_out)
 
 }  // namespace
 
-void Variants::hide_if(std::optional<bool> is_hidden, store::ItemChange& change) const {
-  if (is_hidden && may_hide_) change.hidden = change.hidden.value_or(false) || *is_hidden;
+void Variants::mark_unavailable(std::optional<bool> is_so, store::ItemChange& change) const {
+  if (is_so && may_hide_) change.add_unavailable(*is_so);
 }
 
 std::size_t Variants::add(const Row& row, store::ItemChange change) {
   if (!are_expected_) {
-    hide_if(is_sold_out(row), changes_.emplace_back(std::move(change)));
+    mark_unavailable(is_sold_out(row), changes_.emplace_back(std::move(change)));
     return changes_.size() - 1;
   }
   const auto [found, is_new] = places_.try_emplace(change.item, changes_.size());
@@ -65,14 +66,14 @@ std::vector<Variation> Variants::finish() {
       continue;
     }
     join_stock(all_withheld[product->second - first_],
-               change.hidden.value_or(false) || offer.sold_out.value_or(false));
+               change.hidden == true || change.unavailable == true || offer.sold_out == true);
     fill_gaps(change, changes_[product->second]);
     change.hidden = true;
     variations.push_back({first_ + at, product->second});
   }
   for (std::size_t at = 0; at < offers_.size(); ++at) {
-    hide_if(offers_[at].sold_out, changes_[first_ + at]);
-    hide_if(all_withheld[at], changes_[first_ + at]);
+    mark_unavailable(offers_[at].sold_out, changes_[first_ + at]);
+    mark_unavailable(all_withheld[at], changes_[first_ + at]);
   }
   return variations;
 }

@@ -39,7 +39,7 @@ class Variants {
     std::string parent;
   };
 
-  void hide_if(std::optional<bool> is_hidden, store::ItemChange& change) const;
+  void mark_unavailable(std::optional<bool> is_so, store::ItemChange& change) const;
 
   bool are_expected_;
   bool may_hide_;

@@ -85,21 +85,26 @@ void put_item(Connection& db, ItemId id, const ItemChange& change, std::int64_t 
       " OR (?9 AND attributes IS NOT ?10) OR (?11 AND published != ?12), ?2, content_revision),"
       " declared = declared OR ?5, deleted = ?6, categories = iif(?7, ?8, categories),"
       " attributes = iif(?9, ?10, attributes), published = iif(?11, ?12, published),"
-      " expires = iif(?13, ?14, expires), hidden = iif(?15, ?16, hidden) WHERE id = ?1",
+      " expires = iif(?13, ?14, expires), hidden = iif(?15, ?16, hidden),"
+      " unavailable = iif(?17, ?18, unavailable) WHERE id = ?1",
       id, revision, new_texts, new_vector, change.declares(), change.deleted,
       change.categories.has_value(), OrNull{categories}, change.attributes.has_value(),
       OrNull{attributes}, change.published.has_value(), change.published.value_or(0),
       change.expires.has_value(), change.expires.value_or(0), change.hidden.has_value(),
-      change.hidden.value_or(false));
+      change.hidden.value_or(false), change.sets_availability(),
+      change.unavailable.value_or(false));
   if (change.published) note_publication(db, *change.published);
-  if (change.hidden == false) db.run("DELETE FROM missing_pages WHERE name = ?", change.item);
+  if (change.sets_availability() && change.unavailable != true) {
+    db.run("DELETE FROM missing_pages WHERE name = ?", change.item);
+  }
 }
 
 }  // namespace
 
 void for_each_item(Connection& db, std::int64_t after, const std::function<void(ItemRow&)>& visit) {
   Rows rows = db.query(
-      "SELECT id, name, categories, content_revision, hidden OR deleted OR (last_served IS NOT NULL"
+      "SELECT id, name, categories, content_revision,"
+      " hidden OR unavailable OR deleted OR (last_served IS NOT NULL"
       " AND last_served < (SELECT time FROM missing_pages WHERE missing_pages.name = items.name)),"
       " deleted, last_served IS NOT NULL, declared, NOT (declared OR named), length(visitors) / 4,"
       " published, expires,"
@@ -172,6 +177,26 @@ std::vector<ItemId> reserved_items(Connection& db, std::span<const std::string_v
   return ids;
 }
 
+// Every maintain() asks, so it reads the changed items by their index, and only as many others.
+bool is_mostly_newer(Connection& db, Content content, std::int64_t items_revision,
+                     std::int64_t at_least) {
+  const bool is_vector = content == Content::vector;
+  if (db.integer(is_vector ? "SELECT EXISTS (SELECT 1 FROM item_vectors)"
+                           : "SELECT EXISTS (SELECT 1 FROM item_texts)") == 0) {
+    return false;
+  }
+  const std::int64_t newer = db.integer(
+      "SELECT count(*) FROM items WHERE revision > ?1"
+      " AND iif(?2, vector_size AND vector_revision > ?1, NOT deleted AND text_revision > ?1)",
+      items_revision, is_vector);
+  return newer >= at_least &&
+         newer > db.integer(
+                     "SELECT count(*) FROM (SELECT 1 FROM items WHERE iif(?2, vector_size AND"
+                     " vector_revision <= ?1, NOT deleted AND text_revision BETWEEN 1 AND ?1) "
+                     "LIMIT ?3)",
+                     items_revision, is_vector, newer);
+}
+
 ItemId find_item(Connection& db, std::string_view name) {
   return static_cast<ItemId>(db.integer("SELECT id FROM items WHERE name = ? AND revision", name));
 }
@@ -229,7 +254,7 @@ void delete_items(Connection& db, std::span<const std::string> names) {
     put_vector(db, id, "", revision);
     db.run(
         "UPDATE items SET revision = ?1, content_revision = ?1, text_revision = ?1,"
-        " categories = NULL, hidden = 0,"
+        " categories = NULL, hidden = 0, unavailable = 0,"
         " attributes = NULL, published = 0, expires = 0, declared = 0, deleted = 1 WHERE id = ?2",
         revision, id);
   }

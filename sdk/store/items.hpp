@@ -19,7 +19,7 @@ struct ItemRow {
   std::string_view name;
   std::vector<std::string> categories;
   std::int64_t content_revision = 0;  // when anything that plugins see of it last changed
-  bool withdrawn = false;             // hidden, deleted, or lately answered with 404 or 410
+  bool withdrawn = false;  // hidden, unavailable, deleted, or lately answered with 404 or 410
   bool deleted = false;
   bool in_log = false;
   bool declared = false;      // by a list of items or pages, or by the application
@@ -43,6 +43,12 @@ struct ItemText {
 void for_each_item(Connection& db, std::int64_t after, const std::function<void(ItemRow&)>& visit);
 ItemText read_item_text(Connection& db, ItemId item);
 AttributeCounts count_attributes(Connection& db);
+
+enum class Content : std::uint8_t { text, vector };
+
+// Of the items that have such content, whether most, and at least so many, got it after a revision.
+bool is_mostly_newer(Connection& db, Content content, std::int64_t items_revision,
+                     std::int64_t at_least = 1);
 
 // ItemId::none unless the item is listed.
 ItemId find_item(Connection& db, std::string_view name);

@@ -24,9 +24,9 @@ enum class Listed : std::uint8_t { item, user };
 
 // A field goes by its column's name, or as an attribute by its own name after a dot.
 using FieldNames = std::set<std::string>;
-constexpr std::array described_columns{"text",    "title",     "categories", "published",
-                                       "expires", "hidden",    "declared",   "deleted",
-                                       "vector",  "attributes"};
+constexpr std::array described_columns{"text",    "title",       "categories", "published",
+                                       "expires", "hidden",      "declared",   "deleted",
+                                       "vector",  "unavailable", "attributes"};
 
 // Those columns as text, which is empty for none and for 0.
 using Description = std::array<std::string, described_columns.size()>;
@@ -51,15 +51,15 @@ std::string from_base64(std::string_view text) {
 }
 
 Description describe(Connection& db, Listed kind, std::string_view name) {
-  Rows row =
-      db.query(kind == Listed::user
-                   ? "SELECT text, '', '', '', '', '', '', '', '', '', 0 FROM users WHERE name = ?"
-                   : "SELECT text, title, categories, nullif(published, 0),"
-                     " nullif(expires, 0), nullif(hidden, 0), nullif(declared, 0),"
-                     " nullif(deleted, 0), '', attributes,"
-                     " iif(vector_size AND vector_model IS NULL, id, 0)"
-                     " FROM site, items LEFT JOIN item_texts ON item = id WHERE name = ?",
-               name);
+  Rows row = db.query(
+      kind == Listed::user
+          ? "SELECT text, '', '', '', '', '', '', '', '', '', '', 0 FROM users WHERE name = ?"
+          : "SELECT text, title, categories, nullif(published, 0),"
+            " nullif(expires, 0), nullif(hidden, 0), nullif(declared, 0),"
+            " nullif(deleted, 0), '', nullif(unavailable, 0), attributes,"
+            " iif(vector_size AND vector_model IS NULL, id, 0)"
+            " FROM site, items LEFT JOIN item_texts ON item = id WHERE name = ?",
+      name);
   Description description;
   if (!row.next()) return description;
   for (int column = 0; std::string& value : description) value = row.text(column++);
@@ -104,7 +104,8 @@ void add_given(const ItemChange& change, FieldNames& fields) {
                             change.hidden.has_value(),
                             change.declares(),
                             true,
-                            change.vector.has_value()};
+                            change.vector.has_value(),
+                            change.sets_availability()};
   for (std::size_t at = 0; at < is_given.size(); ++at) {
     if (is_given.at(at)) fields.insert(described_columns.at(at));
   }
@@ -237,9 +238,9 @@ void restore_item(Connection& db, const std::string& name, const Json& fields) {
     if (fits && space.model.empty()) change.vector = std::move(vector);
   }
   put_items(db, {&change, 1});
-  db.run("UPDATE items SET hidden = ?, declared = ?, deleted = ? WHERE name = ?",
-         !earlier("hidden").empty(), !earlier("declared").empty(), !earlier("deleted").empty(),
-         name);
+  db.run("UPDATE items SET hidden = ?, unavailable = ?, declared = ?, deleted = ? WHERE name = ?",
+         !earlier("hidden").empty(), !earlier("unavailable").empty(), !earlier("declared").empty(),
+         !earlier("deleted").empty(), name);
 }
 
 struct LaterList {

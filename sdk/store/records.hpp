@@ -75,7 +75,12 @@ struct ItemChange {
   std::optional<std::string> attributes;  // as footpath_item has them
   bool deleted = false;  // it is not served until the next change, and keeps its fields
   std::optional<std::string> vector;  // from pack_vector(); empty removes it
+  // A draft or sold out, by a shop's export. It is kept apart from `hidden`, so that the next
+  // export does not show what was hidden by hand. Showing the item clears it.
+  std::optional<bool> unavailable;
 
+  [[nodiscard]] bool sets_availability() const { return unavailable || hidden == false; }
+  void add_unavailable(bool is_so) { unavailable = unavailable.value_or(false) || is_so; }
   [[nodiscard]] bool describes() const {
     return title || text || categories || published || expires || attributes || vector;
   }

@@ -76,18 +76,6 @@ std::int64_t count_vectors(Connection& db) {
   return db.integer("SELECT count(*) FROM items WHERE vector_size");
 }
 
-bool are_most_vectors_newer(Connection& db, std::int64_t items_revision) {
-  if (read_vector_space(db).size == 0) return false;
-  // Every maintain() asks, so it reads the changed items by their index, and only as many others.
-  const std::int64_t newer = db.integer(
-      "SELECT count(*) FROM items WHERE revision > ?1 AND vector_revision > ?1 AND vector_size",
-      items_revision);
-  return newer > db.integer(
-                     "SELECT count(*) FROM (SELECT 1 FROM items"
-                     " WHERE vector_revision <= ? AND vector_size LIMIT ?)",
-                     items_revision, newer);
-}
-
 void check_vector_model(const VectorSpace& space, std::string_view model) {
   if (space.size == 0 || space.model == model) return;
   const auto origin = [](std::string_view name) {

@@ -26,8 +26,6 @@ struct VectorSpace {
 
 VectorSpace read_vector_space(Connection& db);
 std::int64_t count_vectors(Connection& db);
-// If so, what a model learned at that revision, of other vectors or of few, does not hold.
-bool are_most_vectors_newer(Connection& db, std::int64_t items_revision);
 // Throws unless vectors from `model` may join those in `space`.
 void check_vector_model(const VectorSpace& space, std::string_view model);
 // The same, and that the changes' vectors have the right size.

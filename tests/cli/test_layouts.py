@@ -228,6 +228,16 @@ class ItemLayouts(LayoutTest):
         self.load_items(self.SHOPIFY.replace("PAN-L,shopify,-1", "PAN-L,shopify,2"))
         self.assertIn("pan", self.served())
 
+    def test_an_export_does_not_show_what_was_hidden_by_hand(self):
+        self.load_items(self.SHOPIFY)
+        self.footpath("hide", "db", "mug")
+        self.footpath("show", "db", "jar")
+        self.assertEqual(self.served(), ["card", "jar", "lid"])
+        report = self.load_items(self.SHOPIFY.replace("PAN-L,shopify,-1", "PAN-L,shopify,2"))
+        self.assertEqual(self.served(), ["card", "lid", "pan"])
+        self.footpath("imports", "db", "--undo", str(report["import"]))
+        self.assertEqual(self.served(), ["card", "jar", "lid"])
+
     def test_shopify_variants_as_items_take_after_their_product(self):
         self.load_items(self.SHOPIFY, "--item-columns", "item=Variant SKU")
         self.assertEqual(self.served(), ["CARD", "LID", "MUG-L"])

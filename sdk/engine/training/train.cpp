@@ -15,7 +15,7 @@
 #include "error/limits.hpp"
 #include "platform/heap.hpp"
 #include "store/erasure.hpp"
-#include "store/vectors.hpp"
+#include "store/items.hpp"
 
 namespace footpath::engine {
 namespace {
@@ -110,7 +110,8 @@ void require_updatable(const TrainingPlan& plan, const Snapshot& snapshot) {
   const store::Revisions& then = plan.earlier->fitted_at;
   require(then.rewrites == snapshot.revisions().rewrites, "events were erased, expired or merged");
   require(then.settings == snapshot.revisions().settings, "the database's settings changed");
-  require(!plugin.offers(FP_CATALOGUE) || !store::are_most_vectors_newer(snapshot.db(), then.items),
+  require(!plugin.offers(FP_CATALOGUE) ||
+              !store::is_mostly_newer(snapshot.db(), store::Content::vector, then.items),
           "most vectors are new");
   require(snapshot.rules().sessions.min_support <= 1, "min_support depends on all the data");
 }

@@ -8,15 +8,16 @@
 #include "platform/clock.hpp"
 #include "store/census.hpp"
 #include "store/erasure.hpp"
+#include "store/items.hpp"
 #include "store/space.hpp"
 #include "store/tails.hpp"
-#include "store/vectors.hpp"
 
 namespace footpath::engine {
 namespace {
 
 constexpr std::int64_t hour_in_milliseconds = 3'600'000;
 constexpr std::int64_t day_in_milliseconds = 24 * hour_in_milliseconds;
+constexpr std::int64_t items_worth_a_fit = 20;
 
 // Expiry makes every tail begin again, so some old events may gather first.
 bool is_expiry_due(store::Connection& db) {
@@ -41,12 +42,19 @@ std::optional<Renewal> due_renewal(store::Connection& db, const store::ModelRow&
   return has_doubled ? Renewal::fit : Renewal::update;
 }
 
-// No update makes up for other settings, or for vectors that the fit did not have.
+// Only a fit learns what the items' words and vectors mean, and it needs no events for that.
+bool is_mostly_described_since(store::Connection& db, std::int64_t items_revision,
+                               std::int64_t least_vectors) {
+  return store::is_mostly_newer(db, store::Content::text, items_revision, items_worth_a_fit) ||
+         store::is_mostly_newer(db, store::Content::vector, items_revision, least_vectors);
+}
+
+// No update makes up for other settings, or for descriptions that the fit did not have.
 bool needs_full_fit(store::Connection& db, const store::ModelRow& model,
                     const store::Revisions& now, const host::Plugin* plugin) {
   if (model.fitted_at.settings != now.settings) return true;
   return plugin != nullptr && plugin->offers(FP_CATALOGUE) && model.fitted_at.items < now.items &&
-         store::are_most_vectors_newer(db, model.fitted_at.items);
+         is_mostly_described_since(db, model.fitted_at.items, 1);
 }
 
 std::vector<DueFit> due_fits(store::Connection& db, std::span<const store::ModelRow> stored,
@@ -54,8 +62,8 @@ std::vector<DueFit> due_fits(store::Connection& db, std::span<const store::Model
   constexpr std::int64_t events_for_first_fit = 1000;
   const store::Revisions now = store::read_revisions(db);
   std::vector<DueFit> fits;
-  if (stored.empty() && now.events >= events_for_first_fit &&
-      plugins.find(default_plugin) != nullptr) {
+  if (stored.empty() && plugins.find(default_plugin) != nullptr &&
+      (now.events >= events_for_first_fit || is_mostly_described_since(db, 0, items_worth_a_fit))) {
     fits.push_back({{.id = store::first_model,
                      .name = default_plugin,
                      .plugin = default_plugin,

@@ -33,7 +33,9 @@ Json sample_of(std::span<const store::ItemChange> changes) {
     if (change.title) row["title"] = store::shortened(*change.title);
     if (change.text) row["text"] = store::shortened(*change.text);
     if (change.categories) row["category"] = *change.categories;
-    if (change.hidden) row["hidden"] = *change.hidden;
+    if (change.hidden || change.unavailable) {
+      row["hidden"] = change.hidden == true || change.unavailable == true;
+    }
     for (const auto& [key, time] : {std::pair{"published", change.published.value_or(0)},
                                     {"expires", change.expires.value_or(0)}}) {
       if (time != 0) row[key] = iso_time(time);

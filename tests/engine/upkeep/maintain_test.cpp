@@ -39,6 +39,25 @@ struct Maintain : WithEngine {
   int users = 0;
 };
 
+TEST_F(Maintain, LearnsTheWordsOfACatalogueThatHasNoEvents) {
+  const auto describe = [&](int first, int last) {
+    for (int at = first; at < last; ++at) {
+      const std::string title = (at % 4 == 0 ? "green tea " : "steel pan ") + std::to_string(at);
+      engine.put_item({.item = ("i" + std::to_string(at)).c_str(), .title = title.c_str()});
+    }
+  };
+  describe(0, 19);
+  EXPECT_THAT(maintain(), IsEmpty());
+  describe(19, 20);
+  EXPECT_THAT(maintain(), ElementsAre("fit auto"));
+  EXPECT_THAT(engine.recommend({{"similar_to", "i0"}, {"k", 4}}),
+              testing::UnorderedElementsAre("i4", "i8", "i12", "i16"));
+  describe(0, 40);
+  EXPECT_THAT(maintain(), IsEmpty());
+  describe(40, 41);
+  EXPECT_THAT(maintain(), ElementsAre("fit auto"));
+}
+
 TEST_F(Maintain, WithNothingDueItWritesNothingAndNeedsNoWriteAccess) {
   add_events(990);
   const std::string before = database_bytes(path);
