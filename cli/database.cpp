@@ -71,7 +71,8 @@ void run_expire(const Arguments& arguments) {
 
 void run_backup(const Arguments& arguments) {
   const std::string& copy = arguments.operands[1];
-  const Database database(arguments);
+  // Opening for writing would migrate the file, and a backup is what one makes before that.
+  const Database database(arguments, Database::IfMissing::fail, {{"read_only", true}});
   {
     ProgressBar progress;
     check(footpath_backup(database.get(), copy.c_str(), ProgressBar::step, &progress));

@@ -72,7 +72,7 @@ void print_blend(const Json& report) {
   } else if (ranker == "kept") {
     print_line("It keeps the ranker of its last full fit.");
   } else {
-    print_line("A fixed recipe blends its members.");
+    print_line("It blends its members with fixed weights.");
   }
   if (report.contains("mrr")) {
     print_line(fmt::format("Its mean reciprocal rank (MRR) is {}, on {} held-out queries.",

@@ -45,10 +45,11 @@ Json plugin_options(const Arguments& arguments) {
   return options;
 }
 
-Database::Database(const Arguments& arguments, IfMissing if_missing)
+Database::Database(const Arguments& arguments, IfMissing if_missing, const Json& fixed)
     : path_(arguments.database()), is_pretence_(if_missing == IfMissing::pretend) {
   Json options = declared_options(arguments, "open");
   options.update(plugin_options(arguments));
+  options.update(fixed);
   options["create"] = if_missing != IfMissing::fail;
   std::error_code ignored;
   created_ = std::filesystem::symlink_status(path_, ignored).type() ==

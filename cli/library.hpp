@@ -62,7 +62,9 @@ class Database {
   // To pretend is to create a database, and to remove it again if it stays empty.
   enum class IfMissing : std::uint8_t { fail, create, pretend };
 
-  explicit Database(const Arguments& arguments, IfMissing if_missing = IfMissing::fail);
+  // `fixed` are options of footpath_open that overrule the command line's.
+  explicit Database(const Arguments& arguments, IfMissing if_missing = IfMissing::fail,
+                    const Json& fixed = Json::object());
   Database(const Database&) = delete;
   Database& operator=(const Database&) = delete;
   // If a failure unwinds through here, a database that was created for nothing is removed.

@@ -58,6 +58,21 @@ void empty_log(const std::string& path, std::chrono::milliseconds timeout) {
   }
 }
 
+Store::EmptyLogRemover::EmptyLogRemover(const std::string& path, bool is_read_only) {
+  std::error_code ignored;
+  if (is_read_only && !std::filesystem::exists(path + "-wal", ignored)) path_ = path;
+}
+
+// With an empty log, closing writes nothing to the database.
+Store::EmptyLogRemover::~EmptyLogRemover() {
+  try {
+    if (path_.empty() || std::filesystem::file_size(path_ + "-wal") != 0) return;
+    Connection(path_, Connection::Access::write, {}).run("PRAGMA user_version");
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
+    // There is no log, or it is not ours to remove. It does no harm.
+  }
+}
+
 void Store::scrub() {
   {
     const std::scoped_lock lock(writer_mutex_);
@@ -75,7 +90,9 @@ void Store::back_up(const std::string& path, Progress& progress) {
                             "replace a database's content",
                             path));
   }
-  draft.fill_from(*Reader(*this), progress);
+  // Readers of an old file get a migrated copy, but its backup must open in the release that made
+  // it.
+  draft.fill_from(writable_ ? *Reader(*this) : *connect(), progress);
   progress.step("saving", 0, 0);
   // Those of an earlier file of this name may hold what has been erased since.
   remove_all_caches(target, progress);

@@ -77,8 +77,7 @@ Store::Store(const std::string& path, StoreOptions options, std::span<const Migr
     : path_(real_path(path)), options_(options), steps_(steps) {
   const bool may_create = options.create && !options.read_only;
   if (std::error_code ignored; !may_create && !std::filesystem::exists(path_, ignored)) {
-    throw Error(Code::not_found,
-                fmt::format("there is no database at {}; importing into it creates one", path));
+    throw Error(Code::not_found, fmt::format("there is no database at {}", path));
   }
   idle_.reserve(max_idle_readers);
   auto first = std::make_unique<Connection>(

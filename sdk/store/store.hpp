@@ -108,8 +108,23 @@ class Store {
   void checkpoint();
   void drop_inherited_connections();
 
+  // Only a connection that may write removes the log and its index, so a read-only store would
+  // leave those that it made.
+  class EmptyLogRemover {
+   public:
+    EmptyLogRemover(const std::string& path, bool is_read_only);
+    EmptyLogRemover(const EmptyLogRemover&) = delete;
+    EmptyLogRemover& operator=(const EmptyLogRemover&) = delete;
+    ~EmptyLogRemover();
+
+   private:
+    std::string path_;  // empty if there is nothing to do
+  };
+
   std::string path_;
   StoreOptions options_;
+  EmptyLogRemover log_remover_{path_,
+                               options_.read_only};  // before the connections, to outlive them
   std::span<const Migration> steps_;
   FileId file_;
   bool writable_ = false;
