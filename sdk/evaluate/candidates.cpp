@@ -57,6 +57,17 @@ Candidate named_candidate(const host::Plugins& plugins, std::span<const store::M
   return candidate;
 }
 
+void add_stored(const host::Plugins& plugins, const store::ModelRow& row, std::string name,
+                std::vector<Candidate>& candidates, std::vector<std::string>& warnings) try {
+  const host::Plugin& plugin = plugins.get(row.plugin);
+  candidates.push_back({.name = std::move(name),
+                        .plugin = &plugin,
+                        .settings = plugin.defaults.with_stored(row.settings),
+                        .types = row.types});
+} catch (const Error& error) {
+  warnings.push_back(fmt::format("\"{}\" is left out: {}", row.name, error.what()));
+}
+
 std::vector<Candidate> every_candidate(const host::Plugins& plugins,
                                        std::span<const store::ModelRow> stored,
                                        std::vector<std::string>& warnings) {
@@ -68,15 +79,8 @@ std::vector<Candidate> every_candidate(const host::Plugins& plugins,
   }
   for (const store::ModelRow& row : stored) {
     const bool has_plugins_name = plugins.find(row.name) != nullptr;
-    try {
-      if (has_plugins_name && !is_shadowed(plugins, row)) continue;
-      const host::Plugin& plugin = plugins.get(row.plugin);
-      all.push_back({has_plugins_name ? row.name + " (stored)" : row.name, &plugin,
-                     plugin.defaults.with_stored(row.settings)});
-      all.back().types = row.types;
-    } catch (const Error& error) {
-      warnings.push_back(fmt::format("\"{}\" is left out: {}", row.name, error.what()));
-    }
+    if (has_plugins_name && !is_shadowed(plugins, row)) continue;
+    add_stored(plugins, row, has_plugins_name ? row.name + " (stored)" : row.name, all, warnings);
   }
   if (all.empty()) throw Error(Code::not_found, "no plugin that recommends is installed");
   return all;
@@ -127,6 +131,18 @@ std::vector<Candidate> choose_candidates(const host::Plugins& plugins,
   for (const auto& [key, values] : options.value("sweep").items()) {
     all =
         varied(all, key, values.is_array() ? values : read_as("list", Json::array(), key, values));
+  }
+  return all;
+}
+
+std::vector<Candidate> stored_candidates(const host::Plugins& plugins,
+                                         std::span<const store::ModelRow> stored,
+                                         std::vector<std::string>& warnings) {
+  std::vector<Candidate> all;
+  for (const store::ModelRow& row : stored) add_stored(plugins, row, row.name, all, warnings);
+  const host::Plugin* fallback = plugins.find(engine::fallback_plugin);
+  if (fallback != nullptr && std::ranges::count(all, fallback, &Candidate::plugin) == 0) {
+    all.push_back({engine::fallback_plugin, fallback, fallback->defaults});
   }
   return all;
 }

@@ -25,6 +25,11 @@ std::vector<Candidate> choose_candidates(const host::Plugins& plugins,
                                          const Settings& options,
                                          std::vector<std::string>& warnings);
 
+// The stored models as they were trained, and the fallback. Warns of those whose plugin is missing.
+std::vector<Candidate> stored_candidates(const host::Plugins& plugins,
+                                         std::span<const store::ModelRow> stored,
+                                         std::vector<std::string>& warnings);
+
 // Marks the yardstick among the candidates, or adds it as the last.
 void add_yardstick(const host::Plugins& plugins, std::vector<Candidate>& candidates,
                    std::vector<std::string>& warnings);

@@ -162,12 +162,15 @@ Json describe_course(const Course& course, std::vector<std::string>& warnings) {
 
 }  // namespace
 
-Json compare_models(engine::Engine& engine, const Settings& options, Progress& progress) {
+Json compare_models(engine::Engine& engine, const Settings& options, Progress& progress,
+                    Models models) {
   Plan plan(options);
   std::vector<std::string> warnings;
   engine::Snapshot snapshot(engine.store, &progress);
+  const std::vector<store::ModelRow> stored = store::read_models(snapshot.db());
   std::vector<Candidate> candidates =
-      choose_candidates(engine.plugins, store::read_models(snapshot.db()), options, warnings);
+      models == Models::stored ? stored_candidates(engine.plugins, stored, warnings)
+                               : choose_candidates(engine.plugins, stored, options, warnings);
   const engine::Dataset data(snapshot, progress);
   snapshot.done_reading();
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 namespace footpath::report {
 
@@ -40,15 +41,6 @@ std::vector<std::string> distinct_headings(std::span<const HeadingChoices> group
                            : fmt::format("{} ({})", groups[at].headings[0], groups[at].number));
   }
   return headings;
-}
-
-void Overlap::add_group(std::span<const ItemId> pages) {
-  for (const ItemId page : pages) ++groups_[page];
-}
-
-std::vector<ItemId> Overlap::rarest_first(std::vector<ItemId> pages) const {
-  std::ranges::stable_sort(pages, {}, [&](ItemId page) { return groups_.at(page); });
-  return pages;
 }
 
 }  // namespace footpath::report

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -21,16 +20,5 @@ std::vector<std::string> headings_from(std::span<const ItemId> pages, const Shee
 
 // Groups that would share a heading all go on to their next.
 std::vector<std::string> distinct_headings(std::span<const HeadingChoices> groups);
-
-// Knows in how many groups each page is, since one that is in few says most about them.
-class Overlap {
- public:
-  void add_group(std::span<const ItemId> pages);
-  // Pages that are in equally many groups keep their order.
-  [[nodiscard]] std::vector<ItemId> rarest_first(std::vector<ItemId> pages) const;
-
- private:
-  std::map<ItemId, std::size_t> groups_;
-};
 
 }  // namespace footpath::report

@@ -1,6 +1,7 @@
 #include "report/index_pages.hpp"
 
 #include <algorithm>
+#include <map>
 #include <nlohmann/json.hpp>
 
 #include "engine/models/listings.hpp"
@@ -34,14 +35,16 @@ std::string main_folder(std::span<const ItemId> pages, const engine::Catalogue& 
 // The busiest of the pages that are most a group's own give its heading. If they have no titles,
 // its folder says more than one path.
 void give_headings(std::span<IndexPage> pages, const Sources& sources) {
-  Overlap overlap;
-  for (const IndexPage& page : pages) overlap.add_group(page.items);
+  std::map<ItemId, std::int64_t> groups_with;
+  for (const IndexPage& page : pages) {
+    for (const ItemId item : page.items) ++groups_with[item];
+  }
   std::vector<HeadingChoices> choices;
   for (const IndexPage& page : pages) {
     std::vector<ItemId> own = page.items;
-    std::ranges::stable_sort(own, std::greater(),
-                             [&](ItemId item) { return sources.traffic.counts_of(item).events; });
-    own = overlap.rarest_first(std::move(own));
+    std::ranges::stable_sort(own, std::greater(), [&](ItemId item) {
+      return std::pair(-groups_with.at(item), sources.traffic.counts_of(item).events);
+    });
     std::vector<std::string> headings = headings_from(own, sources.sheet);
     const std::string folder = main_folder(own, sources.snapshot.catalogue());
     if (!folder.empty() && sources.sheet.title_of(own.front()).empty()) {

@@ -14,37 +14,8 @@ namespace {
 
 constexpr int most_queries = 10'000;
 
-struct Contestants {
-  std::vector<std::string> names;
-  std::vector<std::string> recipes;  // as `evaluate` takes them
-};
-
-// The stored models under their own settings, and popularity for a baseline.
-Contestants stored_contestants(Sources& sources) {
-  Contestants all;
-  bool has_baseline = false;
-  for (const store::ModelRow& row : store::read_models(sources.snapshot.db())) {
-    const host::Plugin* plugin = sources.engine.plugins.find(row.plugin);
-    if (plugin == nullptr) {
-      sources.warnings.push_back(
-          fmt::format(R"("{}" is not compared: its plugin "{}" is missing)", row.name, row.plugin));
-      continue;
-    }
-    all.names.push_back(row.name);
-    all.recipes.push_back(row.plugin + ':' +
-                          to_text(plugin->defaults.with_stored(row.settings).chosen()));
-    has_baseline = has_baseline || row.plugin == engine::fallback_plugin;
-  }
-  if (!all.names.empty() && !has_baseline &&
-      sources.engine.plugins.find(engine::fallback_plugin) != nullptr) {
-    all.names.emplace_back(engine::fallback_plugin);
-    all.recipes.emplace_back(engine::fallback_plugin);
-  }
-  return all;
-}
-
-Json contestant_row(const Json& result, const std::string& name) {
-  Json row{{"name", shown(name, 80)}};
+Json contestant_row(const Json& result) {
+  Json row{{"name", shown(text_in(result, "model"), 80)}};
   if (result.contains("yardstick")) row["yardstick"] = true;
   for (const char* metric : {"mrr", "hit_rate", "ndcg"}) {
     const Json& interval = result.at("intervals").at(metric);
@@ -60,25 +31,25 @@ Json comparison_section(Sources& sources) {
   if (which == "none") {
     return missing("The comparison was left out.", "footpath report DB -o FILE --compare stored");
   }
-  const Contestants stored = which == "stored" ? stored_contestants(sources) : Contestants();
-  if (which == "stored" && stored.names.empty()) {
+  if (which == "stored" && store::read_models(sources.snapshot.db()).empty()) {
     return missing("No model is fitted yet.", "footpath train DB");
   }
-  const Settings options =
-      evaluate::default_options().with({{"models", stored.recipes}, {"max_queries", most_queries}});
   Json results;
   try {
-    results = evaluate::compare_models(sources.engine, options, sources.progress);
+    results = evaluate::compare_models(
+        sources.engine, evaluate::default_options().with({{"max_queries", most_queries}}),
+        sources.progress,
+        which == "stored" ? evaluate::Models::stored : evaluate::Models::by_options);
   } catch (const Error& error) {
     if (error.code() != Code::bad_input) throw;
     return missing("There are too few sessions to hold any out.", "footpath import DB FILE");
   }
   Json rows = Json::array();
   for (const Json& result : results.at("models")) {
-    if (!sources.sheet.has_room()) break;
-    const bool is_stored = rows.size() < stored.names.size();
-    const std::string name = is_stored ? stored.names[rows.size()] : text_in(result, "model");
-    sources.sheet.add_row(rows, contestant_row(result, name));
+    if (sources.sheet.has_room()) sources.sheet.add_row(rows, contestant_row(result));
+  }
+  for (const Json& warning : results.at("warnings")) {
+    sources.warnings.push_back(fmt::format("comparison: {}", warning.get<std::string>()));
   }
   return {{"protocol", results.at("protocol")},
           {"k", results.at("k")},

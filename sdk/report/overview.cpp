@@ -89,6 +89,7 @@ Json traffic_section(Sources& sources) {
           {"sessions", traffic.sessions},
           {"users", traffic.users + traffic.silent_users},
           {"silent_users", traffic.silent_users},
+          {"anonymous_sessions", traffic.anonymous_sessions},
           {"pages", traffic.items},
           {"over_time", over_time(traffic)},
           {"lengths", length_bars(traffic.lengths)},

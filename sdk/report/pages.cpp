@@ -35,13 +35,17 @@ Json busiest_section(Sources& sources) {
     sources.sheet.add_row(rows, page_row(page, sources));
   }
   sources.pages_listed = rows.size();
-  return {{"total", traffic.pages.size()},      {"unnamed", traffic.items - traffic.pages.size()},
-          {"events", traffic.events},           {"searches", traffic.searches},
-          {"impressions", traffic.impressions}, {"rows", std::move(rows)}};
+  return {{"total", traffic.pages.size()},
+          {"unnamed", traffic.items - traffic.pages.size()},
+          {"events", traffic.events},
+          {"searches", traffic.searches},
+          {"without_interest", traffic.without_interest},
+          {"rows", std::move(rows)}};
 }
 
 Json paths_section(Sources& sources) {
-  if (sources.traffic.steps == 0) {
+  // More orders would bring no steps either.
+  if (sources.traffic.steps == 0 && (sources.traffic.views > 0 || sources.traffic.events == 0)) {
     return missing("No session has a view of one page and then of another.",
                    "footpath import DB FILE");
   }
@@ -50,7 +54,9 @@ Json paths_section(Sources& sources) {
   for (const Step& step : sources.traffic.busiest_steps(steps_mapped)) {
     sheet.add_row(rows, {sheet.page(step.from), sheet.page(step.to), step.count});
   }
-  return {{"steps", sources.traffic.steps}, {"rows", std::move(rows)}};
+  return {{"steps", sources.traffic.steps},
+          {"among_others", sources.traffic.times_taken(other_pages, other_pages)},
+          {"rows", std::move(rows)}};
 }
 
 }  // namespace footpath::report

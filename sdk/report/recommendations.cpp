@@ -1,5 +1,4 @@
 // What a model recommends after each of the busiest pages.
-#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "engine/serving/recommend.hpp"
@@ -11,21 +10,25 @@ namespace {
 
 constexpr std::uint32_t hits_shown = 6;
 
-Json hit_row(const engine::Hit& hit, Sheet& sheet) {
-  return {sheet.page(hit.item), rounded(hit.score),
-          sheet.sentence(text_in(parse_json(hit.why, "a reason"), "text"))};
+Json hit_row(const engine::Hit& hit, Sources& sources) {
+  const Json why = parse_json(hit.why, "a reason");
+  // A user may be told of a page that they have seen, and that the report may not name.
+  const bool may_tell =
+      !why.contains("item") ||
+      sources.traffic.may_name(sources.snapshot.catalogue().find(text_in(why, "item")));
+  return {sources.sheet.page(hit.item), rounded(hit.score),
+          sources.sheet.sentence(may_tell ? text_in(why, "text")
+                                          : "Because of one of the other pages")};
 }
 
 // As hits_for() gives them, each followed by how often it really came next.
 Json hits_after(ItemId page, const std::string& model, Sources& sources) {
   const engine::Catalogue& catalogue = sources.snapshot.catalogue();
   const engine::Query query{.model = model, .session = {catalogue[page].name}, .k = hits_shown};
-  const auto steps = sources.traffic.steps_from(page);
   Json hits = Json::array();
   for (const engine::Hit& hit : engine::recommend(sources.engine, query, engine::Paging::none)) {
-    const auto step = std::ranges::find(steps, catalogue.find(hit.item), &Step::to);
-    hits.push_back(hit_row(hit, sources.sheet));
-    hits.back().push_back(step == steps.end() ? 0 : step->count);
+    hits.push_back(hit_row(hit, sources));
+    hits.back().push_back(sources.traffic.times_taken(page, catalogue.find(hit.item)));
   }
   return hits;
 }
@@ -35,7 +38,7 @@ Json hits_after(ItemId page, const std::string& model, Sources& sources) {
 Json hits_for(Sources& sources, const engine::Query& query) {
   Json hits = Json::array();
   for (const engine::Hit& hit : engine::recommend(sources.engine, query, engine::Paging::none)) {
-    hits.push_back(hit_row(hit, sources.sheet));
+    hits.push_back(hit_row(hit, sources));
   }
   return hits;
 }
@@ -43,7 +46,12 @@ Json hits_for(Sources& sources, const engine::Query& query) {
 // Its rows are in the order of those of busiest_section().
 Json recommendations_section(Sources& sources) {
   const std::vector<ItemId>& pages = sources.traffic.pages;
-  if (pages.empty()) return missing("There are no pages to show yet.", "footpath import DB FILE");
+  if (sources.traffic.items == 0)
+    return missing("There are no pages yet.", "footpath import DB FILE");
+  if (pages.empty()) {
+    return missing("Every page is hidden, or has too few visitors to be named. To name one:",
+                   "footpath show DB PAGE");
+  }
   const std::string model = model_in_use(sources);
   Json rows = Json::array();
   for (std::size_t at = 0; at < sources.pages_listed && sources.sheet.has_room(); ++at) {

@@ -36,22 +36,29 @@ struct Window {
     }
   }
 
-  // How far the page's visitors lean to the later half, in standard deviations. A page that only
-  // keeps pace with the whole site does not, nor does one that merely falls less.
+  // How far the page's visitors lean to the later half, in standard deviations: beyond an even
+  // split, and beyond those of the rest of the site, whichever is less.
   [[nodiscard]] double deviations(const Visitors& page) const {
-    const double expected = std::max(
-        static_cast<double>(totals[0] + 1) / static_cast<double>(totals[0] + totals[1] + 2), 0.5);
+    const auto now = static_cast<double>(page[0]);
     const auto both = static_cast<double>(page[0] + page[1]);
-    return (static_cast<double>(page[0]) - both * expected) /
-           std::sqrt(both * expected * (1 - expected));
+    const double beyond_even = (2 * now - both) / std::sqrt(both);
+    const auto all = static_cast<double>(totals[0] + totals[1]);
+    const double usual = static_cast<double>(totals[0]) / all;
+    if (both == all) return beyond_even;
+    if (usual == 0 || usual == 1) return 0;
+    const double variance = both * usual * (1 - usual) * (all - both) / all;
+    return std::min(beyond_even, (now - both * usual) / std::sqrt(variance));
   }
 
   // The clearest first.
   [[nodiscard]] std::vector<ItemId> rising_pages(const Traffic& traffic) const {
+    // Chance alone would give about this among ten times as many pages.
+    const double by_chance = std::sqrt(2 * std::log(10 * static_cast<double>(visitors.size()) + 1));
+    const double least = std::max(least_deviations, by_chance);
     std::vector<ItemId> pages;
     for (const ItemId page : traffic.pages) {
       const auto found = visitors.find(page);
-      if (found != visitors.end() && deviations(found->second) >= least_deviations) {
+      if (found != visitors.end() && deviations(found->second) >= least) {
         pages.push_back(page);
       }
     }
@@ -88,7 +95,7 @@ std::vector<Window> count_windows(const Sources& sources) {
 Json rising_section(Sources& sources) {
   const std::vector<Window> windows = count_windows(sources);
   Json rows = Json::array();
-  if (windows.empty()) return {{"rows", rows}};
+  if (windows.empty()) return {{"has_times", !sources.traffic.minutes.empty()}, {"rows", rows}};
   const Window& window = *std::ranges::max_element(windows, {}, [&](const Window& one) {
     return std::min(one.rising_pages(sources.traffic).size(), enough_rises);
   });

@@ -3,9 +3,11 @@
 #include <tsl/robin_map.h>
 
 #include <algorithm>
+#include <map>
 #include <nlohmann/json.hpp>
 
 #include "engine/models/listings.hpp"
+#include "engine/serving/profiles.hpp"
 #include "report/headings.hpp"
 #include "report/markup.hpp"
 #include "report/sections.hpp"
@@ -19,19 +21,65 @@ bool clusters_users(const host::Plugin& plugin) {
   return host::groups_users(plugin) && plugin.offers(FP_CLUSTERER);
 }
 
-// Some users, and how many of them opened each page.
+// Some visitors, and how many of them opened each page.
 struct Readers {
-  void add(std::span<const ItemId> pages) {
-    ++users;
-    for (const ItemId page : pages) ++of_page[page];
+  void add(std::span<const ItemId> pages, double weight) {
+    visitors += weight;
+    for (const ItemId page : pages) of_page[page] += weight;
   }
 
-  double users = 0;
+  double visitors = 0;
   tsl::robin_map<ItemId, double> of_page;
 };
 
+std::vector<ItemId> pages_opened(const store::Timeline& timeline, const Traffic& traffic) {
+  std::vector<ItemId> pages;
+  for (const store::Event& event : timeline.events()) {
+    if (traffic.may_name(event.item) && traffic.is_on_page(event)) pages.push_back(event.item);
+  }
+  std::ranges::sort(pages);
+  pages.erase(std::ranges::unique(pages).begin(), pages.end());
+  return pages;
+}
+
+// A model cannot list its sessions without a user, so it is asked about a sample of them.
+class SessionSample {
+ public:
+  void offer(const std::string& session, std::vector<ItemId> pages) {
+    if (pages.size() < fewest_pages) return;
+    sessions_.try_emplace({store::page_mark(session), session}, std::move(pages));
+    if (sessions_.size() > most_sessions) sessions_.erase(std::prev(sessions_.end()));
+  }
+
+  // The pages of each session, by segment.
+  std::map<std::size_t, std::vector<std::span<const ItemId>>> by_segment(
+      engine::Engine& engine, const std::string& model) const {
+    std::map<std::size_t, std::vector<std::span<const ItemId>>> segments;
+    if (!engine::Serving::Lease(engine.serving).model(model).model().loaded().can_assign()) {
+      return segments;
+    }
+    for (const auto& [key, pages] : sessions_) {
+      const Json answer =
+          Json::parse(engine::segment(engine, {.model = model, .session_id = key.second}));
+      if (!answer.at("segment").is_null()) segments[answer.at("segment")].emplace_back(pages);
+    }
+    return segments;
+  }
+
+ private:
+  static constexpr std::size_t most_sessions = 5000;
+  static constexpr std::size_t fewest_pages = 3;  // as segments are fitted, by default
+
+  std::map<std::pair<std::uint32_t, std::string>, std::vector<ItemId>> sessions_;  // by hash
+};
+
+double unlisted_members(const Json& cluster) {
+  return number_in(cluster, "size") - static_cast<double>(cluster.at("members").size());
+}
+
 // One for each cluster, and then one for them all.
-std::vector<Readers> count_readers(const Sources& sources, const Json& clusters) {
+std::vector<Readers> count_readers(const Sources& sources, const std::string& model,
+                                   const Json& clusters) {
   tsl::robin_map<std::string_view, std::size_t> segment_of;
   for (std::size_t number = 0; number < clusters.size(); ++number) {
     for (const Json& user : clusters[number].at("members")) {
@@ -39,20 +87,24 @@ std::vector<Readers> count_readers(const Sources& sources, const Json& clusters)
     }
   }
   std::vector<Readers> readers(clusters.size() + 1);
+  const auto add = [&](std::size_t segment, std::span<const ItemId> pages, double weight) {
+    readers[segment].add(pages, weight);
+    readers.back().add(pages, weight);
+  };
+  SessionSample sample;
   for_each_visitor(sources, [&](const store::Owner& owner, const store::Timeline& timeline) {
-    const auto segment = segment_of.find(owner.name);
-    if (owner.anonymous || segment == segment_of.end()) return;
-    std::vector<ItemId> pages;
-    for (const store::Event& event : timeline.events()) {
-      if (sources.traffic.may_name(event.item) && sources.traffic.is_on_page(event)) {
-        pages.push_back(event.item);
-      }
+    if (owner.anonymous) {
+      sample.offer(owner.name, pages_opened(timeline, sources.traffic));
+    } else if (const auto segment = segment_of.find(owner.name); segment != segment_of.end()) {
+      add(segment->second, pages_opened(timeline, sources.traffic), 1);
     }
-    std::ranges::sort(pages);
-    pages.erase(std::ranges::unique(pages).begin(), pages.end());
-    readers[segment->second].add(pages);
-    readers.back().add(pages);
   });
+  for (const auto& [segment, sessions] : sample.by_segment(sources.engine, model)) {
+    if (segment >= clusters.size() || unlisted_members(clusters[segment]) == 0) continue;
+    const double weight =
+        unlisted_members(clusters[segment]) / static_cast<double>(sessions.size());
+    for (const auto pages : sessions) add(segment, pages, weight);
+  }
   return readers;
 }
 
@@ -67,8 +119,9 @@ std::vector<Trait> traits_of(const Readers& segment, const Readers& all,
                              const engine::Catalogue& catalogue) {
   std::vector<Trait> traits;
   for (const auto& [page, count] : segment.of_page) {
-    const Trait trait{page, count / segment.users,
-                      (all.of_page.at(page) - count) / std::max(all.users - segment.users, 1.0)};
+    const Trait trait{
+        page, count / segment.visitors,
+        (all.of_page.at(page) - count) / std::max(all.visitors - segment.visitors, 1.0)};
     if (trait.inside > trait.outside) traits.push_back(trait);
   }
   std::ranges::sort(traits, {}, [&](const Trait& trait) {
@@ -79,25 +132,19 @@ std::vector<Trait> traits_of(const Readers& segment, const Readers& all,
 }
 
 struct Segment {
-  std::vector<Trait> traits;  // only if most of it are users
-  // Those of the traits or, as a model cannot list sessions without a user, its own typical pages.
-  std::vector<ItemId> pages;
+  std::vector<Trait> traits;
+  std::vector<ItemId> pages;  // those of the traits or, if it has none, the model's typical ones
 };
 
-std::vector<Segment> describe_segments(const Sources& sources, const Json& clusters) {
-  Overlap overlap;
-  for (const Json& cluster : clusters) overlap.add_group(named_pages(sources, cluster["typical"]));
-  const std::vector<Readers> readers = count_readers(sources, clusters);
+std::vector<Segment> describe_segments(const Sources& sources, const std::string& model,
+                                       const Json& clusters) {
+  const std::vector<Readers> readers = count_readers(sources, model, clusters);
   std::vector<Segment> segments(clusters.size());
   for (std::size_t at = 0; Segment& segment : segments) {
-    if (2 * readers[at].users >= number_in(clusters[at], "size")) {
-      segment.traits = traits_of(readers[at], readers.back(), sources.snapshot.catalogue());
-    }
+    segment.traits = traits_of(readers[at], readers.back(), sources.snapshot.catalogue());
     for (const Trait& trait : segment.traits) segment.pages.push_back(trait.page);
-    if (segment.pages.empty()) {
-      segment.pages = overlap.rarest_first(named_pages(sources, clusters[at]["typical"]));
-      segment.pages.resize(std::min(segment.pages.size(), traits_shown));
-    }
+    if (segment.pages.empty()) segment.pages = named_pages(sources, clusters[at].at("typical"));
+    segment.pages.resize(std::min(segment.pages.size(), traits_shown));
     ++at;
   }
   return segments;
@@ -137,7 +184,7 @@ Json segments_section(Sources& sources) {
                                   : "Too few visitors have read enough to be put into segments.",
                    command_to_train(sources, clusters_users));
   }
-  const std::vector<Segment> segments = describe_segments(sources, clusters);
+  const std::vector<Segment> segments = describe_segments(sources, models.front(), clusters);
   const std::vector<std::string> names = names_of(segments, sources.sheet);
   Json rows = Json::array();
   double visitors = 0;
@@ -148,12 +195,13 @@ Json segments_section(Sources& sources) {
     sources.sheet.add_row(rows, {{"number", number},
                                  {"name", names[number]},
                                  {"size", size},
-                                 {"users", clusters[number].at("members").size()},
                                  {"pages", page_rows(segments[number], sources.sheet)}});
   }
   return {{"model", shown(models.front())},
           {"total", clusters.size()},
           {"visitors", visitors},
+          {"is_sampled", std::ranges::any_of(
+                             clusters, [](const Json& one) { return unlisted_members(one) > 0; })},
           {"rows", rows}};
 }
 

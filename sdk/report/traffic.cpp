@@ -39,6 +39,7 @@ Traffic::Traffic(const engine::Snapshot& snapshot, Progress& progress)
     if (owners++ % owners_per_step == 0) progress.step("reading events", events, 0);
     users += owner.anonymous ? 0 : 1;
     const sessions::Split split = sessions::split(timeline, rules_);
+    anonymous_sessions += owner.anonymous ? split.count : 0;
     count_times(timeline, split);
     count_pages(timeline, split, counts);
   };
@@ -83,13 +84,14 @@ void Traffic::count_pages(const store::Timeline& timeline, const sessions::Split
     ItemId& last = last_viewed[split.session_of[at++]];
     only_views = only_views && event.type == store::TypeId::view;
     if (!is_on_page(event)) {
-      ++(event.item == ItemId::none ? searches : impressions);
+      ++(event.item == ItemId::none ? searches : without_interest);
       continue;
     }
     Page& page = counts_[index_of(page_of(event.item))];
     ++page.events;
     // No one goes from one line of an order to the next.
     if (rules_.type(event.type).meaning != sessions::Meaning::view) continue;
+    ++views;
     if (last == event.item) {
       ++page.repeats;
     } else if (last != ItemId::none) {
@@ -124,13 +126,19 @@ bool Traffic::is_busier(const Step& a, const Step& b) const {
          std::tuple(a.count, ranks_[index_of(b.from)], ranks_[index_of(b.to)]);
 }
 
+std::uint64_t Traffic::times_taken(ItemId from, ItemId to) const {
+  const auto onward = steps_from(from);
+  const auto step = std::ranges::find(onward, to, &Step::to);
+  return step == onward.end() ? 0 : step->count;
+}
+
 bool Traffic::may_name(ItemId item) const {
   return index_of(item) < is_named_.size() && is_named_[index_of(item)];
 }
 
 bool Traffic::is_on_page(const store::Event& event) const {
   return event.item != ItemId::none &&
-         rules_.type(event.type).meaning != sessions::Meaning::impression;
+         rules_.type(event.type).meaning <= sessions::Meaning::purchase;
 }
 
 const Traffic::Page& Traffic::counts_of(ItemId page) const {
@@ -143,9 +151,14 @@ std::span<const Step> Traffic::steps_from(ItemId page) const {
 }
 
 std::vector<Step> Traffic::busiest_steps(std::size_t count) const {
-  std::vector<Step> busiest(std::min(count, steps_.size()));
+  const auto is_among_others = [](const Step& step) {
+    return step.from == other_pages && step.to == other_pages;
+  };
+  std::vector<Step> busiest(std::min(count + 1, steps_.size()));
   std::partial_sort_copy(steps_.begin(), steps_.end(), busiest.begin(), busiest.end(),
                          [&](const Step& a, const Step& b) { return is_busier(a, b); });
+  std::erase_if(busiest, is_among_others);
+  busiest.resize(std::min(count, busiest.size()));
   return busiest;
 }
 

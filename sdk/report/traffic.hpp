@@ -43,16 +43,21 @@ class Traffic {
 
   [[nodiscard]] bool may_name(ItemId item) const;
   [[nodiscard]] ItemId page_of(ItemId item) const { return may_name(item) ? item : other_pages; }
-  // Whether it counts for its page. A search has none, and an impression is not the visitor's act.
+  // Whether it counts for its page. A search has none, and an impression, a dislike or a
+  // return does not make a page busy.
   [[nodiscard]] bool is_on_page(const store::Event& event) const;
   [[nodiscard]] const Page& counts_of(ItemId page) const;
   [[nodiscard]] std::span<const Step> steps_from(ItemId page) const;  // the busiest first
+  [[nodiscard]] std::uint64_t times_taken(ItemId from, ItemId to) const;
+  // Less those among other pages, which say nothing of a path.
   [[nodiscard]] std::vector<Step> busiest_steps(std::size_t count) const;
 
   std::uint64_t events = 0;
   std::uint64_t searches = 0;
-  std::uint64_t impressions = 0;
+  std::uint64_t without_interest = 0;
   std::uint64_t sessions = 0;
+  std::uint64_t anonymous_sessions = 0;
+  std::uint64_t views = 0;
   std::uint64_t steps = 0;
   std::uint64_t users = 0;  // with events
   std::uint64_t silent_users = 0;

@@ -6,6 +6,8 @@ from datetime import datetime
 from itertools import groupby, pairwise
 
 OTHER = "Other pages"
+VIEWS = ("view", "click")
+NO_INTEREST = ("impression", "return")
 
 
 class Recount:
@@ -17,11 +19,11 @@ class Recount:
             if "time" in event:
                 event["time"] = datetime.fromisoformat(event["time"].replace("Z", "+00:00"))
             self.sessions[event.get("user"), event["session"]].append(event)
-        self.on_pages = [e for e in self.events if "item" in e and e.get("type") != "impression"]
+        self.on_pages = [e for e in self.events if "item" in e and e.get("type") not in NO_INTEREST]
         self.by_page = Counter(self.page_of(event["item"]) for event in self.on_pages)
         self.steps, self.views, self.exits = Counter(), Counter(), Counter()
         for session in self.sessions.values():
-            viewed = [e["item"] for e in session if "item" in e and "type" not in e]
+            viewed = [e["item"] for e in session if "item" in e and e.get("type", "view") in VIEWS]
             path = [self.page_of(item) for item, _ in groupby(viewed)]
             self.views.update(map(self.page_of, viewed))
             self.steps.update(pairwise(path))

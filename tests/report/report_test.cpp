@@ -94,6 +94,21 @@ TEST_F(Report, ComparesEveryPluginIfAsked) {
   EXPECT_THAT(section("comparison").dump(), Not(HasSubstr("markov")));
 }
 
+TEST_F(Report, ComparesAModelOnTheEventTypesThatItWasTrainedOn) {
+  for (int user = 0; user < 40; ++user) {
+    engine.view("u" + std::to_string(user), {"/a", "/b", "/c"},
+                1'700'000'000'000 + (user * 60'000));
+  }
+  engine.import({folder.write("bought.csv", "user,item,type,time\nv,/z,purchase,2001-01-01\n")});
+  engine.train("markov");
+  write();
+  EXPECT_GT(section("comparison")["rows"][0]["mrr"][0], 0.9);
+  test::call(footpath_train, engine.get(), R"({"model": "markov", "types": ["purchase"]})", nullptr,
+             nullptr);
+  write();
+  EXPECT_LT(section("comparison")["rows"][0]["mrr"][0], 0.7);
+}
+
 TEST_F(Report, GoesOnWithoutAModelWhosePluginIsGone) {
   read_together({"/a", "/b", "/c"});
   const test::Sql sql(path);

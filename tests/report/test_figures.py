@@ -86,7 +86,10 @@ class Figures:
             self.assert_share(shown[page], count, events)
 
     def test_the_map_has_the_twenty_busiest_steps(self):
-        steps = self.recount.steps
+        steps = self.recount.steps.copy()
+        unmapped = steps.pop((OTHER, OTHER), 0)
+        total = steps.total() + unmapped
+        self.assertEqual(f"{unmapped:,} steps led from" in words_in("#paths")[0], unmapped > 0)
         mapped = steps_on_map()
         self.assertEqual([times for *_, times in mapped], [steps[a, b] for a, b, _ in mapped])
         busiest = [times for _, times in steps.most_common(20)]
@@ -94,7 +97,7 @@ class Figures:
         self.assertCountEqual([(a, b, *numbers_in(n)) for a, b, n in table_in("#paths")], mapped)
         self.assertRegex(
             words_in("#paths .lead")[0],
-            f"make {sum(busiest) / steps.total():.0%} of all {steps.total():,} steps"
+            f"make {sum(busiest) / total:.0%} of all {total:,} steps"
             if len(steps) > 20
             else "has every step",
         )
@@ -138,7 +141,7 @@ class Figures:
 
     def assert_segments_are_told_apart(self):
         show_all("#segments")
-        clusters = self.site.json("clusters")["clusters"]
+        clusters = self.site.json("clusters", "--model", "kmeans")["clusters"]
         members = [set(cluster["members"]) for cluster in clusters]
         names = words_in("#segments h3")
         self.assertEqual(len(set(names)), len(members))
@@ -147,8 +150,7 @@ class Figures:
         for name, (about, rows) in zip(names, cards, strict=True):
             number, size = numbers_in(about)[:2]
             inside, outside = members[number], set().union(*members) - members[number]
-            self.assertEqual(size, clusters[number]["size"])
-            self.assertEqual(f"of the {len(inside)} who" in about, len(inside) < size)
+            self.assertEqual(size, len(inside))
             self.assertIn(rows[0][0], name)
             for page, figures in rows:
                 readers = self.recount.visitors(page)
@@ -206,8 +208,9 @@ class Untidy(Figures, PageTest):
         site.log((f"10.1.0.{at}", end - 60 * at, ["/", "/breaking"]) for at in range(30))
         site.log([("10.2.0.1", end - 3000, ["/a/1", "/b/1"] * 60)])  # one visitor raises nothing
         site.log([("10.2.0.2", end, ["/missing"])], status=404)
-        site.log([("10.2.0.3", -20 * 365 * 86400, ["/"])])
-        kinds = ["view", "view", "view", "impression", "purchase", "cart"]
+        site.log([("10.2.0.3", -20 * 365 * 86400, ["/"]), ("10.2.0.4", end + 2 * 86400, ["/"])])
+        site.train("kmeans clusters=3")
+        kinds = ["view", "view", "click", "impression", "purchase", "cart", "return"]
         site.add(
             {
                 "session": f"s{at // 6}",
@@ -226,19 +229,25 @@ class Untidy(Figures, PageTest):
             {"item": "/never-opened"},
         ]
         site.add(dates, "--items")
-        site.train("kmeans clusters=3")
         site.run("hide", "/hidden")
         site.run("delete", "/deleted")
-        cls.page = site.report("--compare", "none")
+        site.add(
+            {"user": "editor", "item": item, "time": sites.START}
+            for item in ("/hidden", "/embargoed")
+        )
+        site.train("transitions")
+        cls.page = site.report("--compare", "none", "--user", "editor")
         cls.recount = Recount(site, lambda item: not item.startswith(cls.UNNAMED))
 
     def test_what_may_not_be_named_is_not_in_the_file(self):
         self.assertEqual([name for name in self.UNNAMED if name in self.page.read_text()], [])
         self.assertIn(OTHER, words_in(".stop .name"))
+        self.assertIn("Because of one of the other pages", words_in("#users .note"))
 
     def test_a_stray_date_is_told_and_not_charted(self):
         self.assertEqual(words_in("#period"), ["15 Nov 2023 to 18 Nov 2023 · times in UTC"])
-        self.assertIn("1 event long before, from 20 Nov 2003", words_in("#traffic")[0])
+        strays = "1 event long before, from 20 Nov 2003; 1 event long after, until 20 Nov 2023"
+        self.assertIn(strays, words_in("#traffic")[0])
 
     def test_the_page_that_many_have_just_found_is_rising(self):
         self.assertEqual(self.rising()[0], "/breaking")

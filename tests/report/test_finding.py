@@ -1,7 +1,7 @@
 """How a reader finds a page, and gets back to it."""
 
 import sites
-from reading import PageTest, browser, chosen, folder, search, words_in
+from reading import PageTest, browser, chosen, folder, search, show_all, words_in
 
 STORIES = [f"/news/{number}" for number in range(250)]
 
@@ -33,6 +33,7 @@ class Finding(PageTest):
         }.items():
             self.assertEqual(search(pasted)[:1], [page], pasted)
         self.assertEqual(search("https://example.invalid/absent"), [])
+        self.assertEqual(search("https://example.invalid/?p=123"), ["/"])
 
     def test_every_match_can_be_reached(self):
         search("news")
@@ -44,8 +45,8 @@ class Finding(PageTest):
         self.assertCountEqual(browser.each("#matches .name"), STORIES)
 
     def test_pages_with_one_title_show_their_addresses(self):
-        browser.run("document.querySelector('#busiest .pill').click()")
-        self.assertEqual(search("welcome"), ["Welcome /de", "Welcome /en"])
+        show_all("#busiest")
+        self.assertEqual(words_in("#busiest .name")[-2:], ["Welcome /de", "Welcome /en"])
 
     def test_back_and_forward_go_through_the_chosen_pages(self):
         browser.tap("#busiest a.name", 1)
@@ -75,6 +76,7 @@ class Finding(PageTest):
         self.assertTrue(0 < top < 100, top)
         browser.open(self.page, "#page=%E0gone")
         self.assertEqual(chosen(), "After /")
+        self.assertIn("is not in this report", words_in("#recommendations")[0])
 
     def test_a_finger_opens_tables_and_chooses_a_match(self):
         browser.emulate(width=360)

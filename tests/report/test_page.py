@@ -1,6 +1,7 @@
 """What a reader of the report sees and can do."""
 
 import json
+import random
 import re
 from itertools import pairwise
 from urllib.parse import unquote, urlsplit
@@ -155,6 +156,7 @@ class Library(PageTest):
             comparison = json.dumps({"rows": rows, "in_use": in_use})
             return browser.run(f"verdictOn({comparison}).textContent")
 
+        self.assertRegex(verdict("a", a=0, trending=0), "^No model foretold")
         self.assertRegex(verdict("a", a=0.5, trending=0.2), "^a predicts best. It beats the simple")
         self.assertRegex(
             verdict("a", a=0.5, trending=0.45),
@@ -271,7 +273,8 @@ class Sparse(PageTest):
             site.run("train", *command.split()[3:])
         browser.open(site.report())
         self.assertEqual(
-            browser.each("section:has(.empty)", "e.id"), ["placements", "experiments", "users"]
+            browser.each("section:has(.empty:not([hidden]))", "e.id"),
+            ["placements", "experiments", "users"],
         )
 
     def test_items_without_events_can_be_searched(self):
@@ -311,7 +314,33 @@ class Sparse(PageTest):
         )
         site.train("kmeans clusters=2")
         browser.open(site.report("--compare", "none"))
-        self.assertCountEqual(words_in("#segments h3"), ["Leaning to a", "Leaning to w"])
+        self.assertCountEqual(words_in("#segments h3"), ["Visitors of a", "Visitors of w"])
+        self.assertEqual(words_in("#segments li .note"), ["100% of them, 0% of the others"] * 6)
+
+    def test_a_page_that_outgrows_a_tiny_site_rises_and_none_does_by_chance(self):
+        def rising(name, visits):
+            site = sites.Site(folder, name)
+            site.add(
+                {"user": f"u{at}", "item": item, "time": sites.START + second}
+                for at, (item, second) in enumerate(visits)
+            )
+            browser.open(site.report())
+            return words_in("#busiest .card:last-child .name")
+
+        quiet = [("home", 1200 * at) for at in range(10)]
+        self.assertEqual(
+            rising("viral", quiet + [("hit", 9000 + at) for at in range(500)]), ["hit"]
+        )
+        dice = random.Random(1)
+        steady = [(f"p{dice.randrange(2000)}", at / 8) for at in range(60000)]
+        self.assertEqual(rising("steady", steady), [])
+
+    def test_an_outage_near_the_end_is_charted(self):
+        site = sites.Site(folder, "outage")
+        minutes = [*range(0, 14400, 10), *range(15400, 15800, 10)]
+        site.add({"user": "u", "item": "a", "time": sites.START + 60 * at} for at in minutes)
+        browser.open(site.report())
+        self.assertNotIn("Not in the chart", words_in("#traffic")[0])
 
     def test_events_without_times_have_lengths_but_no_timeline(self):
         site = sites.Site(folder, "untimed")

@@ -1,18 +1,21 @@
 // The busiest pages, and those that are rising.
 
 // The rows that make the list add up to all events.
-function restOfEvents({ rows, total, unnamed, events, searches, impressions }, listed) {
+function restOfEvents(
+  { rows, total, unnamed, events, searches, without_interest: setAside },
+  listed,
+) {
   const other = pages[OTHER_PAGES].events;
   const inList = sum(rows.slice(0, listed).map(([page]) => pages[page].events));
   const parts = [
     [
       counted(total - listed, "more page"),
-      events - inList - other - searches - impressions,
+      events - inList - other - searches - setAside,
       total - listed,
     ],
-    [`Other pages (${whole(unnamed)})`, other, unnamed],
+    [unnamed > 0 ? `Other pages (${whole(unnamed)})` : "Other pages", other, unnamed],
     ["Searches", searches],
-    ["Impressions in lists", impressions],
+    ["Impressions, dislikes and returns", setAside],
   ];
   return parts
     .filter(([, count, pageCount]) => count > 0 || pageCount > 0)
@@ -33,8 +36,11 @@ function busiestCard(section) {
   return card(`Most ${noun}s`, list, rest, hasOthers && note(OTHER_PAGES_ARE), more);
 }
 
-function risingCard({ window: length, last, rows }) {
-  if (!length) return card("Rising now", note("This needs events over two hours or more."));
+function risingCard({ window: length, last, rows, has_times: hasTimes }) {
+  if (!length) {
+    const lack = hasTimes ? "events over two hours or more" : "events with times";
+    return card("Rising now", note(`This needs ${lack}.`));
+  }
   if (rows.length === 0) {
     return card("Rising now", note("No page is clearly growing faster than the whole site."));
   }

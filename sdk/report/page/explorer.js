@@ -2,6 +2,7 @@
 // the browser's history, so that Back, a reload and a shared link all work.
 
 const answerBox = make("div.stack");
+const absence = empty("The page that the link names is not in this report.");
 const pagesByKey = new Map([...places.keys()].map((page) => [keyOf(page), page]));
 let chosenPage;
 
@@ -30,7 +31,7 @@ function recommendedAfter(place, departures) {
 
 function wentOn([, departures, repeats, exits, next]) {
   const views = departures + repeats + exits;
-  if (views === 0) return [note("It has no views.")];
+  if (views === 0) return [note("Steps are between views, and none of its events is a view.")];
   const rows = next.map(([page, count]) => [pageName(page), count]);
   const rest = departures - sum(next.map(([, count]) => count));
   if (rest > 0) rows.push([make("em", "All the rest"), rest]);
@@ -87,11 +88,13 @@ function revealIfChosen(event) {
 
 // An address that names no page, such as a section's, keeps the page that was chosen when it was new.
 function followAddress() {
-  const named = pagesByKey.get(new URLSearchParams(location.hash.slice(1)).get("page"));
+  const key = new URLSearchParams(location.hash.slice(1)).get("page");
+  const named = pagesByKey.get(key);
+  absence.hidden = key === null || named !== undefined;
   const page = named ?? pagesByKey.get(history.state) ?? chosenPage ?? data.busiest.rows[0][0];
   if (page !== chosenPage) choosePage(page);
   history.replaceState(keyOf(page), "");
-  if (named !== undefined) revealChoice();
+  if (key !== null) revealChoice();
 }
 
 function visitPage(page) {
@@ -101,7 +104,11 @@ function visitPage(page) {
 
 function explorerSection({ model, is_trained: isTrained, reason, command }) {
   if (places.size === 0) return [empty(reason, command)];
-  const offers = model && [", and what the model ", make("strong", text(model)), " offers there"];
+  const offers = model && [
+    ", and what the model ",
+    make("strong", text(model)),
+    " offers someone who has viewed it",
+  ];
   return [
     lead(
       "Where visitors went after a page",
@@ -109,6 +116,7 @@ function explorerSection({ model, is_trained: isTrained, reason, command }) {
       ". Search for a page, or pick one anywhere in this report.",
     ),
     searchBox(visitPage),
+    absence,
     answerBox,
     isTrained === false &&
       note("No model is trained yet. ", make("code", "footpath train DB"), " makes these better."),

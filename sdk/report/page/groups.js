@@ -33,21 +33,21 @@ function traitRow([page, inside, outside]) {
   return make("li", pageName(page), shares);
 }
 
+function segmentName(name, [[, share] = []]) {
+  const kind = share === undefined ? "Typical: " : share >= 0.5 ? "Visitors of " : "Leaning to ";
+  return make("h3", kind, breakable(name));
+}
+
 function segmentsSection(section) {
-  const { model, total, visitors, rows } = section;
+  const { model, total, visitors, is_sampled: isSampled, rows } = section;
   const largest = [...rows].sort((a, b) => b.size - a.size);
-  const segmentCard = ({ number, name, size, users, pages: traits }) =>
+  const segmentCard = ({ number, name, size, pages: traits }) =>
     card(
       null,
       make(
         "div",
-        make("h3", traits[0]?.[1] >= 0.5 ? "Visitors of " : "Leaning to ", breakable(name)),
-        note(
-          `Segment ${number} · ${counted(size, "visitor")} · ${percent(size / visitors || 0)}`,
-          users < size &&
-            traits[0]?.[1] > 0 &&
-            `. Shares are of the ${whole(users)} who have a user id.`,
-        ),
+        segmentName(name, traits),
+        note(`Segment ${number} · ${counted(size, "visitor")} · ${percent(size / visitors || 0)}`),
       ),
       bar(size / largest[0].size),
       make("ul.names", traits.map(traitRow)),
@@ -56,6 +56,8 @@ function segmentsSection(section) {
     lead(
       make("strong", text(model)),
       ` put the ${counted(visitors, "visitor")} who read enough into ${counted(total, "segment")}. Each is shown with the pages that set it apart from the others.`,
+      isSampled &&
+        " A session without a user id counts as a visitor here, and the shares are estimates.",
     ),
     ...someCards(largest, segmentCard),
     shownOf(section, "footpath clusters DB --model MODEL"),

@@ -23,12 +23,14 @@ function comparisonLead({ protocol, k, queries, sessions }) {
 
 function againstRule(model, rule, isJustNamed) {
   const [better, worse] = [isClearlyAbove(model, rule), isClearlyAbove(rule, model)];
+  const [hits, ruleHits] = [model, rule].map((row) => percent(row.hit_rate[0]));
   const outcome = better ? "beats" : worse ? "does worse than" : "cannot be told from";
   return [
     isJustNamed ? "It" : modelName(model),
     ` ${outcome} the simple rule `,
     modelName(rule),
-    `: its lists held the right page ${percent(model.hit_rate[0])} of the time, against ${percent(rule.hit_rate[0])}, and its MRR is ${fixed(model.mrr[0])}, against ${fixed(rule.mrr[0])}. `,
+    `: its MRR is ${fixed(model.mrr[0])}, against ${fixed(rule.mrr[0])}. `,
+    hits !== ruleHits && `Its lists held the right page ${hits} of the time, against ${ruleHits}. `,
   ];
 }
 
@@ -36,6 +38,7 @@ function againstRule(model, rule, isJustNamed) {
 function verdictOn({ rows, in_use: inUseName }) {
   const ranked = [...rows].sort((a, b) => b.mrr[0] - a.mrr[0]);
   const [best, second] = ranked;
+  if (best.mrr[0] === 0) return make("p.verdict", "No model foretold anything in these events.");
   const inUse = rows.find(({ name }) => name === inUseName);
   const rule = rows.find((row) => row.yardstick) ?? rows.find(({ name }) => name === "popular");
   const judged = [inUse, ...ranked].find((row) => row && row !== rule);

@@ -72,7 +72,19 @@ function pathMap(steps) {
   return [map, stops.some(isRepeat) && note("A dashed page goes on elsewhere on the map.")];
 }
 
-function pathsSection({ steps, rows }) {
+function pathsSection({ steps, among_others: amongOthers, rows }) {
+  const unmapped =
+    amongOthers > 0 &&
+    `${counted(amongOthers, "step")} led from one of the other pages to another, off the map. `;
+  if (rows.length === 0) {
+    return [
+      empty(
+        unmapped
+          ? unmapped + OTHER_PAGES_ARE
+          : "Steps are between views, and these events, such as orders, are not views.",
+      ),
+    ];
+  }
   const mapped = sum(rows.map(([, , count]) => count));
   const scope =
     mapped === steps
@@ -86,7 +98,8 @@ function pathsSection({ steps, rows }) {
     card(
       null,
       ...pathMap(rows),
-      rows.some(([from, to]) => [from, to].includes(OTHER_PAGES)) && note(OTHER_PAGES_ARE),
+      (unmapped || rows.some(([from, to]) => [from, to].includes(OTHER_PAGES))) &&
+        note(unmapped, OTHER_PAGES_ARE),
       details("As a table", table(["From", "To", "Times"], figures, 2)),
     ),
   ];

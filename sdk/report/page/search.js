@@ -50,8 +50,11 @@ function matchesFor(typed, entries) {
     return [];
   };
   const exact = firstFound((names, form) => form && names.includes(form));
-  const partial = firstFound((names, form) =>
-    form.split(/\s+/).every((word) => names.some((name) => name.includes(word))),
+  // Every path has a slash.
+  const partial = firstFound(
+    (names, form) =>
+      (form !== "/" || form === forms[0]) &&
+      form.split(/\s+/).every((word) => names.some((name) => name.includes(word))),
   );
   return [...new Set([...exact, ...partial])];
 }

@@ -14,7 +14,13 @@ function uncharted({ events, earlier, later }, total) {
 }
 
 function overTime(period, total) {
-  const { start, step, events, sessions } = period;
+  const { first, last, start, step, events, sessions } = period;
+  // A point that covers only part of its time would read as a fall.
+  const isCut = [first - start, start + events.length * step - 1 - last].map(
+    (unseen) => unseen > step / 10,
+  );
+  const touchesCut = ({ p0DataIndex: at }) =>
+    (isCut[0] && at === 0) || (isCut[1] && at === events.length - 2);
   const times = events.map((_, at) => start + at * step);
   const labels = times.map(step < DAY ? dateAndClock : fullDate);
   // Ticks stand on round times, so that their labels can be short. Where dates and hours mix they
@@ -35,6 +41,7 @@ function overTime(period, total) {
     backgroundColor: `${colour(name)}22`,
     fill: true,
     borderWidth: 2,
+    segment: { borderDash: (piece) => (touchesCut(piece) ? [3, 3] : undefined) },
     pointRadius: values.length < 20 ? 3 : 0,
     cubicInterpolationMode: "monotone",
   });
@@ -55,7 +62,9 @@ function overTime(period, total) {
   }));
   const rows = labels.map((label, at) => [label, whole(events[at]), whole(sessions[at])]);
   const figures = table(["From (UTC)", EVENTS, "Sessions"], rows);
-  return card(title, drawing, uncharted(period, total), details("As a table", figures));
+  const cut =
+    isCut.includes(true) && events.length > 1 && note("A dashed end covers only part of its time.");
+  return card(title, drawing, cut, uncharted(period, total), details("As a table", figures));
 }
 
 function sessionLengths({ lengths, median_length: median, sessions }) {
@@ -120,6 +129,10 @@ function trafficSection(traffic) {
     make("dl.tiles", tiles),
     traffic.silent_users > 0 &&
       note(`The visitors include ${counted(traffic.silent_users, "user")} with no events.`),
+    traffic.anonymous_sessions > 0 &&
+      note(
+        `The visitors leave out ${counted(traffic.anonymous_sessions, "session")} without a user id.`,
+      ),
     make("div.split", timeline, sessionLengths(traffic)),
   ];
 }
