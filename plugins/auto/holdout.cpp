@@ -24,6 +24,8 @@ constexpr double kItemsInLongHistory = 5;
 
 constexpr std::uint32_t kCartsPerOrder = 2;
 constexpr std::uint32_t kLargestHeldCart = 24;
+// Of the queries within whole sessions, at least one in so many shows no earlier session.
+constexpr std::size_t kNewUserOneIn = 4;
 
 Reorders reorders_in(const fp::View& view, std::span<const std::uint32_t> homes) {
   Reorders all;
@@ -34,6 +36,21 @@ Reorders reorders_in(const fp::View& view, std::span<const std::uint32_t> homes)
     all.repeat_purchases += one.repeat_purchases;
   }
   return all;
+}
+
+// Where nearly everyone comes back, the ranker would meet no query without a history, and would
+// answer one by chance. So some users stand in for new ones.
+void add_new_users(std::span<HeldOutQuery> queries) {
+  std::size_t within_sessions = 0;
+  std::size_t new_users = 0;
+  for (const HeldOutQuery& query : queries) {
+    within_sessions += query.at > 0 ? 1 : 0;
+    new_users += query.with_history ? 0 : 1;
+  }
+  for (HeldOutQuery& query : queries) {
+    if (new_users >= within_sessions / kNewUserOneIn) return;
+    if (query.at > 0 && std::exchange(query.with_history, false)) ++new_users;
+  }
 }
 
 }  // namespace
@@ -143,6 +160,7 @@ void Holdout::hold_sessions_and_suffixes(std::size_t wanted, std::vector<HeldOut
                 queries);
   random_.shuffle(queries);
   queries.resize(std::min(queries.size(), is_personal_ ? wanted / kOneIn : wanted));
+  add_new_users(queries);
   if (has_reorders_) hold_last_sessions(queries);
   hold_suffixes(is_personal_ ? wanted - std::min(wanted, queries.size()) : queries.size() / 10,
                 queries);

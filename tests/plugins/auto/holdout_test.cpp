@@ -55,6 +55,32 @@ TEST(HeldOutOrders, AreAskedAsCartsInAnyOrderWithAllTheRestRight) {
   EXPECT_GT(count_shuffled_queries(0), 20);
 }
 
+TEST(HeldOutQueries, SomeShowNoHistoryThoughEveryUserHasOne) {
+  constexpr std::uint32_t kUsers = 500;
+  constexpr std::uint32_t kItems = 1000;
+  fp::Random random(1);
+  fp::SessionBuilder sessions;
+  for (std::uint32_t session = 0; session < 10 * kUsers; ++session) {
+    const std::int64_t start = 1'700'000'000'000 + (session * 600'000L);
+    for (std::int64_t at = 0; at < 5; ++at) sessions.add({start + at, random.below(kItems)});
+    sessions.end_session(session % kUsers);
+  }
+  const fp_view view{.size = sizeof(fp_view),
+                     .item_count = kItems,
+                     .user_count = kUsers,
+                     .sessions = sessions.raw(),
+                     .registration = [](const fp_view*, std::uint32_t) { return ""; }};
+  Holdout holdout(fp::View(&view), 1);
+  const Split split = holdout.next_split(2000);
+  PosedQuery posed;
+  const auto anonymous = std::ranges::count_if(split.queries, [&](const HeldOutQuery& query) {
+    holdout.pose(query, posed);
+    return posed.query().visits().size() == 1 && posed.query().live().user() == FP_NONE;
+  });
+  EXPECT_GT(anonymous, 20);
+  EXPECT_LT(anonymous, std::ssize(split.queries) / 10);
+}
+
 TEST(HeldOutOrders, EventsAtDifferentTimesKeepTheirOrder) {
   EXPECT_EQ(count_shuffled_queries(1000), 0);
 }
