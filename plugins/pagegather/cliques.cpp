@@ -209,8 +209,8 @@ class CliqueSearch {
 
 }  // namespace
 
-std::vector<Cluster> find_cliques(const fp::Host& host, const fp::Job& job, Graph graph,
-                                  CliqueLimits limits) {
+Clustering find_cliques(const fp::Host& host, const fp::Job& job, Graph graph,
+                        CliqueLimits limits) {
   constexpr std::uint32_t kBlock = 32;
   std::vector<std::vector<Cluster>> blocks(graph.size() / kBlock + 1);
   std::vector<std::optional<CliqueSearch>> searches(host.thread_count());
@@ -223,15 +223,11 @@ std::vector<Cluster> find_cliques(const fp::Host& host, const fp::Job& job, Grap
                            if (!search->run(page, blocks[begin / kBlock])) ++cut_short;
                          }
                        });
-  if (cut_short > 0) {
-    job.warn("the search for cliques was cut short at " + std::to_string(cut_short) +
-             " pages with many similar ones; a higher threshold or min_sessions avoids this");
-  }
   std::vector<Cluster> cliques;
   for (std::vector<Cluster>& block : blocks) {
     std::move(block.begin(), block.end(), std::back_inserter(cliques));
   }
-  return cliques;
+  return {std::move(cliques), cut_short};
 }
 
 }  // namespace pagegather

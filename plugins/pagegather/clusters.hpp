@@ -22,10 +22,13 @@ struct CliqueLimits {
   std::uint32_t max_per_page;
 };
 
-// The maximal cliques, each over the size limit cut into parts. Warns if the graph is too dense to
-// find them all.
-std::vector<Cluster> find_cliques(const fp::Host& host, const fp::Job& job, Graph graph,
-                                  CliqueLimits limits);
+struct Clustering {
+  std::vector<Cluster> clusters;
+  std::uint32_t pages_cut_short = 0;  // at which the graph was too dense to find every clique
+};
+
+// The maximal cliques, each over the size limit cut into parts.
+Clustering find_cliques(const fp::Host& host, const fp::Job& job, Graph graph, CliqueLimits limits);
 
 std::vector<Cluster> find_components(Graph graph);
 

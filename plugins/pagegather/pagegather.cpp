@@ -47,7 +47,7 @@ class SeenTogether {
 
   static void finish(const fp::Host& host, Graph graph, const fp::Totals& /*sessions*/,
                      const fp::Job& job) {
-    std::vector<Cluster> clusters = find_clusters(host, graph, job);
+    auto [clusters, pages_cut_short] = find_clusters(host, graph, job);
     const std::uint32_t min_size = host.count("min_cluster_size");
     std::erase_if(clusters,
                   [&](const Cluster& cluster) { return cluster.pages.size() < min_size; });
@@ -69,21 +69,22 @@ class SeenTogether {
 
     fp::Json report;
     report.begin_object().field("edges", graph.columns.size() / 2);
-    job.report(report.field("clusters", clusters.size()).end_object().text());
+    report.field("clusters", clusters.size()).field("pages_cut_short", pages_cut_short);
+    job.report(report.end_object().text());
   }
 
  private:
-  static std::vector<Cluster> find_clusters(const fp::Host& host, Graph graph, const fp::Job& job) {
-    if (host.text("grouping") == "components") return find_components(graph);
+  static Clustering find_clusters(const fp::Host& host, Graph graph, const fp::Job& job) {
+    if (host.text("grouping") == "components") return {find_components(graph)};
     const CliqueLimits limits{host.count("max_cluster_size"), host.count("max_cliques_per_page")};
-    std::vector<Cluster> clusters = find_cliques(host, job, graph, limits);
+    auto [clusters, pages_cut_short] = find_cliques(host, job, graph, limits);
     // Clusters that have grown may now be near-duplicates themselves.
     for (std::size_t before = 0; before != clusters.size();) {
       before = clusters.size();
       clusters = merge_near_duplicates(job, graph, std::move(clusters),
                                        host.number("merge_overlap"), limits.max_size);
     }
-    return clusters;
+    return {std::move(clusters), pages_cut_short};
   }
 
   double threshold_;

@@ -96,7 +96,6 @@ TEST(PageGather, StaysBoundedOnAGraphWithAstronomicallyManyCliques) {
   }
   Rig gather("pagegather", published({{"threshold", 0.001}, {"max_cluster_size", 40}}));
   gather.fit(Data(edges, 120));
-  EXPECT_THAT(gather.warnings, testing::HasSubstr("cut short"));
   ASSERT_FALSE(gather.groups().empty());
   for (const Path& clique : gather.groups()) {
     std::set<std::uint32_t> triples;

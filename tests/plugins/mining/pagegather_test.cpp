@@ -34,6 +34,16 @@ TEST_F(PageGather, RanksTheWorkedExamplesCliquesByMeanSimilarity) {
   EXPECT_NEAR(clusters[1]["similarity"], 0.4, 1e-6);
 }
 
+TEST_F(PageGather, ReportsThePagesAtWhichItsSearchWasCutShort) {
+  for (const char* spoke : {"b", "c", "d"}) visit({"a", spoke});
+  Json settings{{"min_sessions", 1}, {"max_cliques_per_page", 3}};
+  EXPECT_EQ(engine.train("pagegather", settings).at("pages_cut_short"), 0);
+  settings["max_cliques_per_page"] = 2;
+  const Json report = engine.train("pagegather", settings);
+  EXPECT_EQ(report.at("pages_cut_short"), 1);
+  EXPECT_EQ(report.at("warnings"), Json::array());
+}
+
 TEST_F(PageGather, ComponentsJoinWhatCliquesKeepApart) {
   visit_example();
   EXPECT_EQ(groups_of(gathered({{"grouping", "components"}})), (Groups{{"a", "b", "c", "d"}}));
