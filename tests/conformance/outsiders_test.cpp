@@ -39,6 +39,13 @@ TEST_F(Outsiders, OneThatCountsWithTheToolkitIsLiveOnceRecompiled) {
   EXPECT_THAT(report.dump(), testing::HasSubstr("saved tail"));
 }
 
+TEST_F(Outsiders, SegmentsReadOnlyTheSettingsThatTheirPluginDeclares) {
+  const Json report =
+      test::call(footpath_check_plugin, (std::string(outsiders) + "/halves.so").c_str(), nullptr,
+                 nullptr, nullptr);
+  EXPECT_EQ(report.at("passed"), true) << report;
+}
+
 TEST_F(Outsiders, OneBuiltForVersionOneStaysAsFitted) {
   engine.train("old");
   bring_news();

@@ -117,10 +117,7 @@ class SegmentModel {
     const VectorRules rules(host);
     const std::int64_t untimed = typical_dwell(view.sessions());
     const Visitors visitors = read_visitors(view, rules, untimed, job);
-    const char* settings = host.raw()->plugin->settings;
-    const std::string_view declared = settings == nullptr ? "" : settings;
-    const bool is_cosine = declared.find(R"("distance")") != std::string_view::npos &&
-                           host.text("distance") == "cosine";
+    const bool is_cosine = declares(host, "distance") && host.text("distance") == "cosine";
     const std::uint32_t distance = is_cosine ? FP_COSINE : FP_EUCLIDEAN;
     const fp_vectors vectors = vectors_of(visitors.vectors.view(), view.item_count(), distance);
     std::vector<std::uint32_t> labels(vectors.row_count);

@@ -10,6 +10,7 @@
 #include <footpath/host.hpp>
 #include <footpath/sparse_rows.hpp>
 #include <span>
+#include <string>
 #include <vector>
 
 namespace fp {
@@ -68,12 +69,21 @@ inline std::int64_t typical_dwell(Sessions sessions) {
   return std::max<std::int64_t>(1000, *middle);
 }
 
-// The settings "vectors", "min_pages" and "min_users".
+// Whether the plugin declares a setting. To read one that it does not fails the checks.
+inline bool declares(const Host& host, const std::string& setting) {
+  const char* declarations = host.raw()->plugin->settings;
+  std::string json = declarations == nullptr ? "" : declarations;
+  std::erase_if(json, [](unsigned char byte) { return byte <= ' '; });
+  // Quotes within a string are escaped, so only a key and its value can match.
+  return json.find(R"("name":")" + setting + '"') != std::string::npos;
+}
+
+// The settings "vectors", "min_pages" and "min_users", where they are declared.
 struct VectorRules {
   explicit VectorRules(const Host& host)
-      : raw_seconds(host.text("vectors") == "seconds"),
-        min_pages(host.count("min_pages")),
-        min_users(host.count("min_users")) {}
+      : raw_seconds(declares(host, "vectors") && host.text("vectors") == "seconds"),
+        min_pages(declares(host, "min_pages") ? host.count("min_pages") : 0),
+        min_users(declares(host, "min_users") ? host.count("min_users") : 0) {}
 
   // Appends the vector of the pages that keep(page) accepts to the open row, and says if any did.
   template <class Keep>
