@@ -116,9 +116,15 @@ class Trends {
     count -= best_leaders(rate, count, admit, take);
     if (count == 0 || leaders_[rate].size() == table_.size()) return;
     std::vector<Leader> rest;
+    // Most items fail this at once, which is far cheaper than admit().
+    Leader floor{-HUGE_VAL, 0};
     for (const Entry& entry : entries()) {
       const Leader one{entry.keys[rate], entry.item};
-      if (leaders_[rate].back() < one && admit(entry.item)) rest.push_back(one);
+      if (!(one < floor && leaders_[rate].back() < one && admit(entry.item))) continue;
+      rest.push_back(one);
+      if (rest.size() / 2 < count) continue;
+      keep_first(rest, count);
+      floor = rest.back();
     }
     keep_first(rest, count);
     for (const Leader& one : rest) {
