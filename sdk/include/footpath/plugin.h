@@ -5,8 +5,9 @@
  *
  * Conventions
  * - Text is UTF-8 and ends with a zero byte.
- * - A struct that can grow starts with its own size, and grows at the end. Read a field that a
- *   later version added only if `size` covers it. Whoever makes or copies one sets its own sizeof.
+ * - A struct that can grow starts with its own size, and grows past its end, never into padding.
+ *   Read a field that a later version added only if `size` covers it. Whoever makes or copies one
+ *   sets its own sizeof.
  * - The table under an id never grows: more functions come under a new id.
  * - Arguments are borrowed for the length of the call, unless a comment says otherwise.
  * - A function that can fail returns FP_OK, or writes why into `error` and returns FP_FAILED. No
@@ -83,7 +84,7 @@ typedef struct fp_sessions {
   const uint32_t* bytes;         /* per event: the page's size, or 0 if unknown */
   const uint64_t* search_starts; /* count + 1, into `searches`; NULL if there are none */
   const char* const* searches;   /* what was typed in each session */
-  /* Added after 1.0. */
+  /* Added in 1.1. */
   const uint32_t* types; /* per event: see fp_type_code; NULL if all are views */
 } fp_sessions;
 
@@ -109,15 +110,16 @@ typedef struct fp_item {
   const char* const* categories;
   const char* title; /* "" if none */
   const char* text;  /* "" if none; the words of its path, for a URL with no title or text */
-  /* Added after 1.0. */
-  int64_t published; /* 0 if not given */
+  /* Added in 1.1. */
+  int64_t published; /* a time, or 0 if none was given */
   uint32_t declared; /* 1 if the application has named it as an item, 0 if only events have */
   uint32_t attribute_count;
   const fp_attribute* attributes; /* in order of name */
-  uint32_t flags;                 /* pass over those that you do not know */
+  uint32_t flags;                 /* FP_ITEM_*; pass over those that you do not know */
   void* context;
   /* NULL if the item has no vector. Else it reads `vector_size` numbers from the file, anew in each
-   * call: finite, not all 0, of any norm, and exact to about 3 digits. [shared] */
+   * call: finite, not all 0, of any norm, and exact to about 3 digits. Call it with the item that
+   * you were given, while that lives. [shared] */
   fp_status (*vector)(const struct fp_item* item, float* numbers, fp_error* error);
   /* 0 if it has none, and otherwise the same throughout a view. put_item gives another size if the
    * application has replaced all its vectors since the fit. */
@@ -125,7 +127,7 @@ typedef struct fp_item {
 } fp_item;
 
 /* What a plugin fits on. No session is empty, but an item may be in no session. So that no one
- * can take over a list, the sessions hold only a few of one person's views of an item, and are cut
+ * can take over a list, the sessions hold only a few of one user's views of an item, and are cut
  * in two where one is left out. */
 typedef struct fp_view {
   uint32_t size;
@@ -137,12 +139,13 @@ typedef struct fp_view {
    * could not be read. [shared] */
   const fp_item* (*item)(const struct fp_view* view, uint32_t item);
   const char* (*registration)(const struct fp_view* view, uint32_t user);
-  /* Added after 1.0, and NULL if all views count fully. `whole` has the sessions as they happened,
+  /* Added in 1.1, and NULL if all views count fully. `whole` has the sessions as they happened,
    * with the same numbers of items and users: pose held-out queries from it, but count nothing
    * there. Session s of `sessions` begins at event origins[s] of `whole`. */
   const fp_sessions* whole;
   const uint64_t* origins;
-  int64_t session_gap; /* added after 1.0: the pause that ends a session, or 0 for half an hour */
+  /* Added in 1.1. The pause that ends a session, in milliseconds, or 0 for half an hour. */
+  int64_t session_gap;
 } fp_view;
 
 /* What happened since a model was fitted. A session that grew, or was joined to another, is both
@@ -159,7 +162,8 @@ typedef struct fp_change {
 } fp_change;
 
 #define FP_JOB_NO_STATE 1U /* what is written to `state` is thrown away, so it need not be made */
-/* A sharder's `count` and `sum` may drop the counts that `prune` would, if there were no more. */
+/* A sharder's `count` and `sum` may drop the counts that `prune` would drop if these sessions were
+ * all. The merged model then only comes near to that of `fit`. */
 #define FP_JOB_MAY_DROP_COUNTS 2U
 
 /* A long call's link to its caller. */
@@ -173,11 +177,12 @@ typedef struct fp_job {
   int32_t (*progress)(void* context, const char* stage, uint64_t done, uint64_t total);
   void (*warn)(void* context, const char* message); /* shown to whoever trains [shared] */
   void (*report)(void* context, const char* json);  /* one JSON object: what was fitted */
-  /* Added after 1.0, and may be NULL. A writer for a further part of the model, under a name of
-   * your choice. The host stores equal parts once, so a part that a fit leaves as it was is not
-   * written again. [shared] */
+  /* Added in 1.1. A writer for a further part of the model, under a name of your choice. It lives
+   * as long as the job, and takes one thread at a time. The host stores equal parts once, so a part
+   * that a fit leaves as it was is not stored again. If `part` is NULL, write everything to
+   * `model`. [shared] */
   fp_writer (*part)(void* context, const char* name);
-  uint32_t flags; /* pass over those that you do not know */
+  uint32_t flags; /* FP_JOB_*; pass over those that you do not know */
 } fp_job;
 
 /* ---- The host's services ------------------------------------------------------------------- */
@@ -196,7 +201,8 @@ typedef struct fp_host {
   const struct fp_plugin* plugin;
 
   /* A declared setting, already validated. A boolean is 0 or 1. A list or map comes as JSON text.
-   * Text lives as long as the host. An undeclared name gives 0 or "", and fails the checks. */
+   * Text lives as long as the host. An undeclared name gives 0 or "", and the plugin then fails
+   * `footpath plugins check`. */
   double (*setting_number)(const struct fp_host* host, const char* name);
   const char* (*setting_text)(const struct fp_host* host, const char* name);
 
@@ -228,15 +234,16 @@ typedef struct fp_host {
   const fp_view* (*cut_view)(const struct fp_host* host, const fp_view* view, const uint32_t* keep);
   void (*free_view)(const fp_view* cut);
 
-  /* Added after 1.0. In `load` and `update`, gives a part that was written through fp_job.part
-   * together with the model. The bytes live as long as the host. */
+  /* Added in 1.1. In `load` and `update`, gives a part that was written through fp_job.part
+   * together with the model, or fails if there is none. The bytes live as long as the host, and
+   * come from a file: check them. A member's host has no parts. */
   fp_status (*part)(const struct fp_host* host, const char* name, fp_bytes* bytes, fp_error* error);
 } fp_host;
 
 /* ---- recommender/1 ------------------------------------------------------------------------- */
 
 #define FP_QUERY_SIMILAR 1U /* asks for items like the session's one item, not for the next */
-/* The live session is over, by the clock: asks what the person will want on their next visit. */
+/* The live session is over by `now`: asks what the user will want in their next one. */
 #define FP_QUERY_NEXT_SESSION 2U
 #define FP_QUERY_TOGETHER 4U /* asks what goes into one order with the session's items */
 
@@ -260,7 +267,7 @@ typedef struct fp_query {
   uint32_t muted_class_count;
   const char* const* muted_terms;
   const char* const* muted_classes;
-  /* Added after 1.0. `now` is about the time of the newest event, or 0 if none has a time. */
+  /* Added in 1.1. `now` is about the time of the newest event, or 0 if none has a time. */
   int64_t now;
   double half_life; /* seconds in which a view is to lose half its weight; 0 leaves it open */
 } fp_query;
@@ -394,25 +401,27 @@ typedef struct fp_catalogue {
   fp_status (*put_item)(void* model, uint32_t item, const fp_item* content, fp_error* error);
 } fp_catalogue;
 
-#define FP_EVENT_OPENS_SESSION 1U
-/* A query waits behind many events: count this one, and skip what is slow. `before` then shows only
- * the person's latest 32 views. */
+#define FP_EVENT_OPENS_SESSION 1U /* so the last session of `before` is not the event's own */
+/* Count this event, and skip what is slow, as a query may be waiting. `before` then shows only the
+ * user's latest 32 views. */
 #define FP_EVENT_HURRIED 2U
 
-/* A view that came after the fit. As in a fit, one person's later repeats are left out. */
+/* A view that came after the fit. As in a fit, one user's later repeats are left out. */
 typedef struct fp_event {
   uint32_t size;
   uint32_t flags;   /* pass over those that you do not know */
   uint32_t item;    /* may be past before->item_count, if no one has viewed it before */
-  uint32_t repeats; /* this person's earlier views of the item */
+  uint32_t repeats; /* this user's earlier views of the item */
   float weight;
-  uint32_t visitor; /* the same for one person's events, while the host remembers them */
+  /* The same for the events of one user, or of one session without a user, while the host remembers
+   * them. It is not a user's number in any view. */
+  uint32_t visitor;
   /* It equals `now` if the event has no time. It is after `now` if no one else has borne it out,
    * and is then not to be trusted until `now` gets there. */
   int64_t time;
   int64_t now; /* as in fp_query, with this event counted */
-  /* What this person would have asked just before, as far as the host remembers them. It allows
-   * the items that were fitted on or viewed since, but for those that the person has seen. */
+  /* What this user would have asked just before, as far as the host remembers them. It allows
+   * the items that were fitted on or viewed since, but for those that the user has seen. */
   const fp_query* before;
   uint32_t type; /* see fp_type_code */
 } fp_event;
@@ -425,23 +434,27 @@ typedef struct fp_event {
 #define FP_TAIL_DEFERS_UPDATES 2U
 
 /* Keeps a model live. Its tail is what it has learned, in memory, from the events since its fit.
- * Once it is started, `recommend` and `explain` use the tail and are shown all items. Every process
- * must give the same answers, so a tail may depend on nothing but the model and the events, and
- * must come back from `save` exactly as it was. Its size must not grow with the number of events.
- */
+ * A model must also answer with no tail, as a blend's members do. Once one is started, `recommend`
+ * and `explain` use it and are shown all items; the other functions are shown no more than before.
+ * Every process must give the same answers, so a tail may depend on nothing but the model and the
+ * events, and must come back from `save` exactly as it was. Its size must not grow with the number
+ * of events. */
 #define FP_TAIL "tail/1"
 typedef struct fp_tail {
   uint32_t size;
-  uint32_t flags;
+  uint32_t flags; /* FP_TAIL_* */
   /* With more events waiting than this, the host may pass over the oldest. 0 asks for every event,
    * and promises that FP_EVENT_HURRIED changes nothing. */
   uint32_t window;
-  /* Replaces the tail by one that `save` wrote or, if `saved` is empty, by that of the fit. The
-   * bytes come from a file: check that their items are below `item_count`. [alone] */
+  /* Replaces the tail by one that `save` wrote or, if `saved` is empty, by that of the fit. It
+   * comes before `follow` and `save`, and may come again. The model was fitted on the items below
+   * `fitted_count`, and later ones take the next numbers. The bytes come from a file: check that
+   * their items are below `item_count`. [alone] */
   fp_status (*start)(void* model, uint32_t fitted_count, uint32_t item_count, fp_bytes saved,
                      fp_error* error);
-  fp_status (*follow)(void* model, const fp_event* event, fp_error* error); /* [alone] */
-  fp_status (*save)(const void* model, fp_writer saved, fp_error* error);   /* [shared] */
+  /* If it fails, the host warns and goes on with the next event. [alone] */
+  fp_status (*follow)(void* model, const fp_event* event, fp_error* error);
+  fp_status (*save)(const void* model, fp_writer saved, fp_error* error); /* [shared] */
 } fp_tail;
 
 typedef struct fp_group {
@@ -524,7 +537,7 @@ typedef struct fp_plugin {
   /* NULL, or a JSON array of {"name", "type", "default", "help"}. The type is "integer" or "number"
    * (with "min" and "max" if wanted), "boolean", "text" (with "choices" if wanted), "list" (of
    * text) or "map". A declaration may have "try", a list of values among which a blend may choose
-   * on held-out data. */
+   * on held-out data, and "trial", a value for a blend's fits that will not be served. */
   const char* settings;
   const fp_offer* offers; /* ends with a NULL id; a host passes over ids that it does not know */
 } fp_plugin;

@@ -27,8 +27,15 @@
 //   void follow_event(const fp_event&);  // tail/1, with the next two
 //   void start_tail(const Checkpoint&);
 //   void save_tail(fp_writer) const;
-//   static constexpr std::uint32_t kTailWindow = 0;  // optional, as is the next
+//   static constexpr std::uint32_t kTailWindow = 0;  // optional, as are the next two
 //   static constexpr bool kStandsAlone = false;
+//   static constexpr bool kDefersUpdates = false;
+//   static void fit_pilot(const Host&, const View&, const Job&);  // with the next four
+//   static void count_by_plan(const Host&, Bytes plan, const View&, std::uint32_t shard,
+//                             std::uint32_t shard_count, const Job&);
+//   static void sum_counts(const Host&, std::span<const Bytes>, const Job&);
+//   static void prune_shard(const Host&, Bytes counts, const Job&);
+//   static void merge_with_pilot(const Host&, Bytes pilot, std::span<const Bytes>, const Job&);
 //
 // counting.hpp supplies fit, update, sharder/1 and tail/1. A clusterer needs no fit.
 #pragma once
