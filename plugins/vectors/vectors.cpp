@@ -52,7 +52,7 @@ class Vectors {
     fp::ModelWriter writer(job.model(), kFormat);
     writer.part(job, "table", bytes.bytes());
     fp::Json report;
-    report.begin_object().field("vectors", count).field("size", table.size());
+    report.begin_object().field("vectors", count).field("vector_size", table.size());
     report.field("indexed", is_indexed);
     learn_preference(host, view, job, table, report).write(writer);
     Graph::write(host, job, table, is_indexed, writer);
