@@ -30,6 +30,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from implicit.als import AlternatingLeastSquares
+from implicit.nearest_neighbours import CosineRecommender
 from markdown_table import heading, row
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
@@ -154,10 +155,13 @@ class Bench:
         with threadpool_limits(1, "blas"):
             als = AlternatingLeastSquares()
             theirs = timed(partial(als.fit, views, show_progress=False))
+            item_item = CosineRecommender()
+            counting = timed(partial(item_item.fit, views.astype(float), show_progress=False))
         ours = timed(engine.train)
-        heading("Diginetica", "`auto`", "ALS", "ALS over `auto`")
-        for name, own, other in zip(("Fit, s", "Fit, CPU s"), ours, theirs, strict=True):
-            row(name, f"{own:.1f}", f"{other:.1f}", f"{other / own:.1f}")
+        heading("Diginetica", "`auto`", "ALS", "ALS over `auto`", "Item-item")
+        fits = zip(("Fit, s", "Fit, CPU s"), ours, theirs, counting, strict=True)
+        for name, own, other, simple in fits:
+            row(name, f"{own:.1f}", f"{other:.1f}", f"{other / own:.1f}", f"{simple:.2f}")
         als.num_threads = 1  # which answers one query soonest
         engine.backup(live_database := database.with_name("live.db"))
         live = self.open(live_database)
@@ -183,6 +187,10 @@ class Bench:
             "by session, through JSON": by_session(JsonCaller(self.build, database)),
             "by session, 1,000 events after the fit": by_session(live),
             "ALS": [partial(als.recommend, user, views[user], N=20) for user in users],
+            "Item-item": [
+                partial(item_item.recommend, user, views[user].astype(float), N=20)
+                for user in users
+            ],
             "NumPy": [partial(by_factors, user, views[user].indices) for user in users],
         }
         micros: dict[str, list[float]] = {name: [] for name in askers}
@@ -192,10 +200,12 @@ class Bench:
                     micros[name] += [timed(call)[0] * 1e6 for call in calls[first : first + TURN]]
         medians = {name: statistics.median(times[TURN:]) for name, times in micros.items()}
         usual, bare = medians.pop("ALS"), medians.pop("NumPy")
+        simple = medians.pop("Item-item")
         pairs = [(name, own, min(usual, bare)) for name, own in medians.items()]
         pairs.append(("by session, beside `recommend`", medians["by session"], usual))
         for name, own, other in pairs:
-            row(f"Median query {name}, µs", f"{own:.0f}", f"{other:.0f}", f"{other / own:.1f}")
+            figures = f"{own:.0f}", f"{other:.0f}", f"{other / own:.1f}", f"{simple:.0f}"
+            row(f"Median query {name}, µs", *figures)
 
     def work(self, database: Path, all_served: Barrier, sizes: Any) -> None:
         """One of the workers that serve a model. Gives its share of memory, and of mapped files."""

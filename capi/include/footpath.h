@@ -165,7 +165,7 @@ typedef struct footpath_event {
   const char* text; /* what the user searched for */
   int64_t time;     /* milliseconds since 1970, UTC; 0 is now */
   double weight;    /* 0 is the type's weight; below 0 is a dislike */
-  /* Added after 1.0. Instead of `time`: as an event file may spell it, such as in ISO 8601. */
+  /* Added in 1.1. Instead of `time`: as an event file may spell it, such as in ISO 8601. */
   const char* time_text;
   double quantity;     /* how many; below 0 is a return. With one, a NULL type is "purchase" */
   double rating;       /* on any scale: a low one counts against the item */
@@ -221,7 +221,7 @@ typedef struct footpath_item {
   const char* text; /* at most 16 MiB */
   const char* const* categories;
   size_t category_count;
-  /* Added after 1.0. The item is served from the one until the other, in milliseconds since 1970.
+  /* Added in 1.1. The item is served from the one until the other, in milliseconds since 1970.
    * The clock decides; but if the newest events are over 30 days old, their time does. */
   int64_t published;
   int64_t expires;
@@ -386,7 +386,7 @@ typedef struct footpath_query {
   footpath_list boost_categories;
   const double* boost_factors; /* one for each of boost_categories, above 0 */
   uint32_t max_per_category;   /* 0 is no cap */
-  /* Added after 1.0. */
+  /* Added in 1.1. */
   const char* session_id; /* the events stored under it are the live session; `session` follows */
   double half_life;       /* in seconds, for "trending"; 0 is its own */
   const char* json;       /* NULL, or more keys as footpath_recommend_json() takes them; they win */

@@ -43,7 +43,7 @@ class Tuner {
       nlohmann::json settings = nlohmann::json::parse(spec.settings);
       if (settings.contains(name)) continue;
       std::vector<float> usual;
-      for (const nlohmann::json& value : declaration.value("try", nlohmann::json::array())) {
+      for (const nlohmann::json& value : declaration.value("tune", nlohmann::json::array())) {
         if (value == declaration.at("default") || trials++ >= kMostTrials) continue;
         if (best.empty()) best = marks(spec);
         if (usual.empty()) usual = best;

@@ -1,4 +1,4 @@
-// Chooses members' settings on held-out queries, among the values that each declares under "try".
+// Chooses members' settings on held-out queries, among the values that each declares under "tune".
 #pragma once
 
 #include <span>

@@ -61,7 +61,7 @@ class Neighbours : public fp::ClueRecommender<Neighbours> {
     {"name": "neighbours", "type": "integer", "default": 200, "min": 1, "max": 100000,
      "help": "How many of the most similar sessions vote"},
     {"name": "decay", "type": "number", "default": 0.815, "min": 0.001, "max": 1,
-     "try": [0.6, 0.95],
+     "tune": [0.6, 0.95],
      "help": "How much a view counts, against one a step nearer to the present or the shared item"}
   ])";
 

@@ -60,12 +60,12 @@ class Rules : public fp::Counting<RuleCounts>, public fp::ClueRecommender<Rules>
   static constexpr const char* kName = "rules";
   static constexpr const char* kDescription = "Sequential rules: what closely follows each item";
   static constexpr const char* kSettings = R"([
-    {"name": "reach", "type": "integer", "default": 10, "min": 1, "max": 100, "try": [3, 30],
+    {"name": "reach", "type": "integer", "default": 10, "min": 1, "max": 100, "tune": [3, 30],
      "help": "How many steps after a view another still counts"},
     {"name": "all_pairs", "type": "boolean", "default": false,
      "help": "Pair a view with every view of an item within reach, not only the nearest"},
     {"name": "decay", "type": "number", "default": 0.5, "min": 0.001, "max": 1,
-     "try": [0.2, 0.8],
+     "tune": [0.2, 0.8],
      "help": "How much a view of the query counts, against the one after it"},
     {"name": "max_rules", "type": "integer", "default": 100, "min": 1, "max": 10000,
      "help": "The most rules kept for each item"}])";

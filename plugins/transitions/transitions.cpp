@@ -50,12 +50,12 @@ class Transitions : public fp::Counting<TransitionCounts>, public fp::ClueRecomm
   static constexpr const char* kDescription =
       "Pooled transitions: what follows several of the recent items";
   static constexpr const char* kSettings = R"([
-    {"name": "reach", "type": "integer", "default": 20, "min": 1, "max": 100, "try": [5, 60],
+    {"name": "reach", "type": "integer", "default": 20, "min": 1, "max": 100, "tune": [5, 60],
      "help": "How many steps after a view another still counts"},
     {"name": "all_pairs", "type": "boolean", "default": false,
      "help": "Pair a view with every view of an item within reach, not only the nearest"},
     {"name": "decay", "type": "number", "default": 0.6, "min": 0.001, "max": 1,
-     "try": [0.3, 0.85],
+     "tune": [0.3, 0.85],
      "help": "How much a view of the query counts, against the one after it"},
     {"name": "smoothing", "type": "number", "default": 11250, "min": 0.001, "max": 1e9,
      "help": "Imaginary transitions from each item, spread evenly over the catalogue"},

@@ -49,14 +49,14 @@ class Walk : public fp::Counting<CovisitCounts>, public fp::ClueRecommender<Walk
   static constexpr const char* kDescription =
       "The co-visit walk: items one or two steps from the recent ones";
   static constexpr const char* kSettings = R"([
-    {"name": "reach", "type": "integer", "default": 10, "min": 1, "max": 100, "try": [3, 30],
+    {"name": "reach", "type": "integer", "default": 10, "min": 1, "max": 100, "tune": [3, 30],
      "help": "How many steps apart two views still count"},
     {"name": "shrink", "type": "number", "default": 10, "min": 0, "max": 1e6,
      "help": "Added to each item's total, so that rare items are trusted less"},
     {"name": "all_pairs", "type": "boolean", "default": false,
      "help": "Pair a view with every view of an item within reach, not only the nearest"},
     {"name": "decay", "type": "number", "default": 0.8, "min": 0.001, "max": 1,
-     "try": [0.5, 0.95],
+     "tune": [0.5, 0.95],
      "help": "How much a view of the query counts, against the one after it"},
     {"name": "direct", "type": "number", "default": 0.1, "min": 0, "max": 1000,
      "help": "The weight of the first step in the score; the second weighs 1"},

@@ -212,13 +212,13 @@ Settings::Settings(std::string_view declarations, std::string noun) {
     for (const Json& declaration : state.declarations.get_ref<const Json::array_t&>()) {
       state.values[declaration.at("name").get<std::string>()] =
           validated(declaration, declaration.at("default"), state.noun);
-      const Json tries = declaration.value("try", Json::array());
+      const Json tries = declaration.value("tune", Json::array());
       if (!tries.is_array()) {
-        throw Error(Code::invalid_argument, fmt::format(R"("try" of {} {} must be a list)",
+        throw Error(Code::invalid_argument, fmt::format(R"("tune" of {} {} must be a list)",
                                                         state.noun, to_text(declaration["name"])));
       }
       for (const Json& value : tries)
-        validated(declaration, value, R"(each "try" of )" + state.noun);
+        validated(declaration, value, R"(each "tune" of )" + state.noun);
     }
   } catch (const Json::exception&) {
     throw Error(Code::invalid_argument,

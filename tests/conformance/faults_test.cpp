@@ -168,7 +168,7 @@ TEST(CheckCommand, ReportsTheFaultsOfAnEntry) {
   EXPECT_THAT(run_check("", "no help").failures, has_finding("settings", "no help"));
   EXPECT_THAT(
       run_check("", "bad try").failures,
-      has_finding("loading", R"("try" of faulty setting "k" must be a whole number up to 5)"));
+      has_finding("loading", R"("tune" of faulty setting "k" must be a whole number up to 5)"));
 }
 
 }  // namespace

@@ -361,7 +361,7 @@ const fp_plugin* footpath_plugin_entry(void) {
   if (strcmp(fault, "no recommender") == 0) plugin.offers += 1;
   if (strcmp(fault, "bad try") == 0) {
     plugin.settings =
-        "[{\"name\": \"k\", \"type\": \"integer\", \"default\": 1, \"max\": 5, \"try\": [2, 9]}]";
+        "[{\"name\": \"k\", \"type\": \"integer\", \"default\": 1, \"max\": 5, \"tune\": [2, 9]}]";
   }
   if (strcmp(fault, "no help") == 0) {
     plugin.settings = "[{\"name\": \"fault\", \"type\": \"text\", \"default\": \"\"}]";

@@ -536,7 +536,7 @@ typedef struct fp_plugin {
   const char* description;
   /* NULL, or a JSON array of {"name", "type", "default", "help"}. The type is "integer" or "number"
    * (with "min" and "max" if wanted), "boolean", "text" (with "choices" if wanted), "list" (of
-   * text) or "map". A declaration may have "try", a list of values among which a blend may choose
+   * text) or "map". A declaration may have "tune", a list of values among which a blend may choose
    * on held-out data, and "trial", a value for a blend's fits that will not be served. */
   const char* settings;
   const fp_offer* offers; /* ends with a NULL id; a host passes over ids that it does not know */

@@ -51,7 +51,7 @@ FP_EXPORT const fp_plugin* footpath_plugin_entry(void) {
   static const fp_offer offers[] = {{FP_RECOMMENDER, &table}, {NULL, NULL}};
   static const char settings[] =
       "[{\"name\": \"step\", \"type\": \"integer\", \"default\": 1, \"min\": 1, \"max\": 9,"
-      " \"try\": [2, 3], \"help\": \"How far on\"}]";
+      " \"tune\": [2, 3], \"help\": \"How far on\"}]";
   static const fp_plugin plugin = {sizeof plugin, FP_ABI_VERSION, NAME, "A test", settings, offers};
   return &plugin;
 }

@@ -54,7 +54,7 @@ def _declaration(owner: str, argument: inspect.Parameter) -> Json:
         "help": setting.help or f"An argument of {owner}",
         "min": setting.min,
         "max": setting.max,
-        "try": setting.tune,
+        "tune": setting.tune,
         "choices": get_args(hint) if kind == "text" and get_origin(hint) is Literal else None,
     }
     return {key: value for key, value in declared.items() if value is not None}
