@@ -155,7 +155,7 @@ std::vector<std::uint8_t> Connection::header() {
   return bytes;
 }
 
-void Connection::copy_from(Connection& source, Progress& progress, const char* stage) {
+void Connection::copy_from(Connection& source, Progress& progress, const char* stage, Blame blame) {
   constexpr int pages_per_step = 4096;
   const std::unique_ptr<sqlite3_backup, int (*)(sqlite3_backup*)> backup(
       sqlite3_backup_init(handle_, "main", source.handle_, "main"), sqlite3_backup_finish);
@@ -164,7 +164,9 @@ void Connection::copy_from(Connection& source, Progress& progress, const char* s
     const int pages = sqlite3_backup_pagecount(backup.get());
     progress.step(stage, pages - sqlite3_backup_remaining(backup.get()), pages);
     result = sqlite3_backup_step(backup.get(), pages_per_step);
-    if (result != SQLITE_OK && result != SQLITE_DONE) source.fail(result);
+    if (result != SQLITE_OK && result != SQLITE_DONE) {
+      (blame == Blame::source ? source : *this).fail(result);
+    }
   }
 }
 

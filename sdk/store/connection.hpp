@@ -102,8 +102,11 @@ class Connection {
   void run_script(const std::string& sql);
   void roll_back() noexcept;  // if a transaction is open
 
+  // SQLite does not say which side of a copy failed.
+  enum class Blame : std::uint8_t { source, target };
   // Replaces this database's pages with the source's, which should be in a transaction.
-  void copy_from(Connection& source, Progress& progress, const char* stage);
+  void copy_from(Connection& source, Progress& progress, const char* stage,
+                 Blame blame = Blame::source);
 
   [[nodiscard]] DatabaseFile& file() const;
   // The start of the file, read with no lock and no side file; empty for a new file.

@@ -1,11 +1,9 @@
 #include "store/draft.hpp"
 
 #include <fmt/core.h>
-#include <sqlite3.h>
 
 #include <array>
 #include <filesystem>
-#include <memory>
 
 #include "error/error.hpp"
 #include "platform/durable.hpp"
@@ -13,7 +11,6 @@
 namespace footpath::store {
 namespace {
 
-constexpr int pages_per_step = 4096;
 constexpr std::array side_file_suffixes{"-wal", "-shm", "-journal"};
 
 std::string lock_of_draft(const std::string& target) {
@@ -31,17 +28,7 @@ void copy_database(Connection& from, Connection& to, const char* stage, Progress
   const Progress::Relay relay(progress);
   const Transaction snapshot(from, Transaction::Kind::read);
   from.run("PRAGMA user_version");  // fixes the state that is copied
-  progress.step(stage, 0, 0);
-  const std::unique_ptr<sqlite3_backup, int (*)(sqlite3_backup*)> backup(
-      sqlite3_backup_init(to.handle(), "main", from.handle(), "main"), sqlite3_backup_finish);
-  if (!backup) to.fail(sqlite3_extended_errcode(to.handle()));
-  while (true) {
-    const int result = sqlite3_backup_step(backup.get(), pages_per_step);
-    if (result == SQLITE_DONE) return;
-    if (result != SQLITE_OK) to.fail(result);
-    const int pages = sqlite3_backup_pagecount(backup.get());
-    progress.step(stage, pages - sqlite3_backup_remaining(backup.get()), pages);
-  }
+  to.copy_from(from, progress, stage, Connection::Blame::target);
 }
 
 Draft::Draft(std::string target, Progress& progress)

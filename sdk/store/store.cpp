@@ -46,7 +46,7 @@ Store::Reader::Reader(Store& store) : store_(store) {
   store_.require_same_file();
   {
     const std::scoped_lock lock(store_.idle_mutex_);
-    if (store_.copy_) store_.renew_copy();
+    if (store_.needs_copy_) store_.renew_copy();
     copies_made_ = store_.copies_made_;
     if (!store_.idle_.empty()) {
       connection_ = std::move(store_.idle_.back());
@@ -90,7 +90,7 @@ Store::Store(const std::string& path, StoreOptions options, std::span<const Migr
     retry_while_busy(options.busy_timeout, [&] { first->run("PRAGMA journal_mode = WAL"); });
     add_checksums(*first);
   } else if (is_outdated(*first, false, steps_)) {
-    copy_ = std::make_unique<MigratedCopy>(*first, steps_);
+    needs_copy_ = true;  // the first reader makes it, since a backup has no use for it
     watcher_ = std::move(first);
     return;
   }
@@ -131,9 +131,10 @@ void Store::inspect_if_due(const Connection& connection) {
 // Another process may write to the file, or migrate it.
 void Store::renew_copy() {
   if (!watcher_) watcher_ = connect();
-  if (copy_->is_of(*watcher_)) return;
+  if (copy_ && copy_->is_of(*watcher_)) return;
   copy_ = is_outdated(*watcher_, false, steps_) ? std::make_unique<MigratedCopy>(*watcher_, steps_)
                                                 : nullptr;
+  needs_copy_ = copy_ != nullptr;
   ++copies_made_;
   idle_.clear();
 }

@@ -132,7 +132,8 @@ class Store {
 
   std::mutex idle_mutex_;
   std::vector<std::unique_ptr<Connection>> idle_;
-  std::unique_ptr<MigratedCopy> copy_;  // which readers get, if the file is old and not writable
+  bool needs_copy_ = false;             // the file is old, and not writable
+  std::unique_ptr<MigratedCopy> copy_;  // which readers then get
   std::uint64_t copies_made_ = 0;
 
   std::atomic<bool> watching_ = false;
