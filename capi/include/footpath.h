@@ -471,8 +471,8 @@ FOOTPATH_API footpath_error* footpath_results(footpath_engine* engine, const cha
  *   all of a visitor's events go to the same part.
  * - "items": their ids, and when logs last served or missed them; not their text, dates,
  *   vectors or visibility.
- * - "ledger": the visitor key, and the record of what has been imported.
- * - "key": the visitor key alone.
+ * - "ledger": the "key", and the record of what has been imported.
+ * - "key": the visitor key, and hashes of the erased users, whose past an import must skip.
  * - "pilot": fits on this database, as a sample, what a plugin such as "auto" cannot add up.
  *   Options: "model", "settings", "types", "described_by". It sends a plan, to be `earlier` in
  *   every count, and then the pilot, to be merged with the shards. The model then only comes near

@@ -79,16 +79,18 @@ bool sweep_item(Connection& db, ItemId item, const ItemSighting* seen, std::int6
 void erase_users(Store& store, std::span<const std::string> names, Erased& erased) {
   store.write([&](Connection& db) {
     mark_models_that_saw(db, names);
-    const std::int64_t users_before = erased.users;
+    bool found_any = false;
     for (const std::string& name : names) {
       add_tombstones(db, name);
       const bool had_impressions = erase_impressions(db, name);
       const auto events = erase_owner(db, name);
-      erased.users += events || had_impressions ? 1 : 0;
+      if (!events && !had_impressions) continue;
+      found_any = true;
+      erased.users.insert(name);
       erased.events += events.value_or(0);
     }
     leave_remote_items(db, names, erased);
-    if (erased.users > users_before) begin_epoch(db);
+    if (found_any) begin_epoch(db);
     // Even if no one was found: release 1.0 left items behind, and kept no such notes.
     db.run("UPDATE revisions SET unswept = unswept + 1, unscrubbed = unscrubbed + 1");
   });

@@ -14,7 +14,7 @@
 namespace footpath::store {
 
 struct Erased {
-  std::int64_t users = 0;
+  std::set<std::string> users;  // one may be in several databases
   std::int64_t events = 0;
   std::set<std::string, std::less<>> remote_items;  // those that no one else had opened
 };

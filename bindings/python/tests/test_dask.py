@@ -323,6 +323,20 @@ def test_a_file_that_changed_before_it_was_read_again_is_refused(client, tmp_pat
         footpath.dask.train(client, tmp_path / "site.db", logs[0], model="pino", progress=kill)
 
 
+def test_a_new_run_does_not_bring_a_forgotten_user_back(client, tmp_path):
+    events, database = tmp_path / "events.csv", tmp_path / "site.db"
+    events.write_text("user,item\nann,a\nann,b\nsolo,a\nsolo,theirs\n")
+    footpath.dask.train(client, database, events, model="rules", state=tmp_path / "state")
+    with footpath.open(database) as engine:
+        engine.observe(user="solo", item="a")
+        assert engine.forget(["solo"]) == {"users": 1, "events": 3}
+    for state in (None, tmp_path / "new-state"):
+        report = footpath.dask.train(client, database, events, model="rules", state=state)
+        assert (report["views"], report["import"]["skipped"]["erased"]) == (2, 2)
+        with footpath.open(database) as engine:
+            assert [hit.item for hit in engine.recommend(session=["a"])] == ["b"]
+
+
 def test_forget_reaches_the_state(client, logs, tmp_path):
     secret = (
         f'192.0.2.200 - - [01/Mar/2024:02:59:59 +0000] "GET /%s HTTP/1.1" 200 9 "-" "{AGENT}"\n'

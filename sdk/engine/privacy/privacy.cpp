@@ -62,7 +62,7 @@ std::string forget(Engine& engine, std::span<const std::string> users) {
                             "be left until the same call succeeds: {}",
                             error.what()));
   }
-  return to_text({{"users", erased.users}, {"events", erased.events}});
+  return to_text({{"users", erased.users.size()}, {"events", erased.events}});
 }
 
 std::int64_t drop_expired_events(Engine& engine) {

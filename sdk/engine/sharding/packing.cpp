@@ -19,7 +19,7 @@ namespace {
 // The sections of each kind of parcel:
 //   "items"   names, when each was last served, names of missing pages, when each was last missed,
 //             ItemHeads, and their visitors end to end
-//   "key"     the visitor key
+//   "key"     the visitor key, Tombstones
 //   "ledger"  the visitor key, LedgerHeads, their digests end to end, Tombstones
 //   "events"  the visitor key, items' names, types' names, BlockHeads, Events, and for each block
 //             its user, session and texts. An Event's item is a place, from 1, among these names
@@ -103,7 +103,10 @@ std::string pack_ledger(store::Connection& db) {
 std::string pack_whole(store::Store& store, const std::string& kind) {
   const store::Store::Reader reader(store);
   const store::Transaction transaction(*reader, store::Transaction::Kind::read);
-  if (kind == "key") return make_parcel({{"kind", kind}}, {store::read_site(*reader).visitor_key});
+  if (kind == "key") {
+    return make_parcel({{"kind", kind}}, {store::read_site(*reader).visitor_key,
+                                          store::as_blob(store::read_tombstones(*reader))});
+  }
   return kind == "items" ? pack_items(*reader) : pack_ledger(*reader);
 }
 
@@ -174,6 +177,7 @@ class Unpacker {
     }
     adopt_key(parcel.section(0));
     source_ = writer_.begin_source();
+    if (parcel.is("key")) add_tombstones(parcel.section(1));
     if (parcel.is("ledger")) add_ledger(parcel);
     if (parcel.is("events")) add_events(parcel);
   }
@@ -244,6 +248,11 @@ class Unpacker {
     writer_.stage(pages);
   }
 
+  void add_tombstones(store::Blob section) {
+    const auto tombstones = store::as_array<store::Tombstone>(section);
+    tombstones_.insert(tombstones_.end(), tombstones.begin(), tombstones.end());
+  }
+
   void add_ledger(const Parcel& parcel) {
     std::vector<store::LedgerEntry> entries;
     store::Blob digests = parcel.section(2);
@@ -251,8 +260,7 @@ class Unpacker {
       entries.push_back(
           {0, head, length, std::string(blob_text(take_values(digests, size))), source_});
     }
-    const auto tombstones = store::as_array<store::Tombstone>(parcel.section(3));
-    tombstones_.insert(tombstones_.end(), tombstones.begin(), tombstones.end());
+    add_tombstones(parcel.section(3));
     std::span<const store::LedgerEntry> own = entries;
     const auto inherited = take_values(own, parcel.header.at("inherited"));
     const auto holds = [](std::span<const store::LedgerEntry> all, const store::LedgerEntry& one) {

@@ -140,7 +140,8 @@ def _register(target: Engine, folder: str) -> None:
 
 
 def _share_key(target: Engine, site: Engine) -> None:
-    """Makes the target's `visitor_id` give the names that visitors have in the state."""
+    """Makes the target's `visitor_id` give the names that visitors have in the state, and keeps
+    whom it has forgotten out of the run."""
     for giver, taker in (target, site), (site, target):
         # One that has already named visitors keeps its key.
         with contextlib.suppress(Error):
