@@ -131,6 +131,10 @@ const char* ItemReader::read(const Row& row, store::ItemChange& change) const {
   change.item = item_of(row);
   if (trimmed(change.item).empty()) return "it has no item";
   if (const char* problem = id_problem(change.item)) return problem;
+  if (is_table_ && row.has(Field::title) && trimmed(row[Field::title]).empty() &&
+      is_among(change.item, "total totals subtotal grandtotal sum")) {
+    return "it is a spreadsheet's total";
+  }
   if (const char* problem = read_texts(row, change)) return problem;
   if (row.has(Field::list)) {
     for (const std::string& category : change.categories.emplace(categories_of(row))) {

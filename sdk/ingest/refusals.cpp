@@ -313,6 +313,8 @@ Error unreadable(const Source& source, std::span<const Content> contents,
     cure = "That line is longer than 1 MiB";
   } else if (line.starts_with('{') && holds_list_of_objects(line) && line.size() == start.size()) {
     cure = "It is one object around a list; take the list out, as jq .items does";
+  } else if (line.find_first_of("`/#") == 0 && holds_list_of_objects(start)) {
+    cure = "It is a JSON list inside a code fence or after a comment; remove those lines";
   } else if (line.find('\0') != npos) {
     cure = "It is not text, or its encoding (--encoding) must be given";
   } else if (start.starts_with("<?xml") || start.starts_with("<rss") ||

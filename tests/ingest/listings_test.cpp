@@ -61,6 +61,21 @@ TEST_F(Listings, LetNoBadRowSpoilAnother) {
   EXPECT_EQ(catalogue(), "c||||0|d||Solar 太阳 خورشید||0|");
 }
 
+TEST_F(Listings, PassOverASpreadsheetsTotal) {
+  const Json report = import_items("item,title,price\ntotal,Total Recall,4\nGrand Total,,4\n");
+  EXPECT_THAT(report["files"][0]["malformed_lines"], ElementsAre(3));
+  EXPECT_EQ(catalogue(), "total|Total Recall|||0|");
+}
+
+TEST_F(Listings, InACodeFenceAreRefusedAsSuch) {
+  try {
+    import_items("```json\n[\n  {\n    \"item\": \"a\"\n  }\n]\n```\n");
+    ADD_FAILURE() << "it was read";
+  } catch (const std::exception& error) {
+    EXPECT_THAT(error.what(), HasSubstr("code fence"));
+  }
+}
+
 TEST_F(Listings, MayBeginWithALongText) {
   import_items(fmt::format(R"({{"item": "a", "text": "{}"}})", std::string(3 << 20, 'x')));
   EXPECT_EQ(sql("SELECT length(text) FROM item_texts"), "3145728|");

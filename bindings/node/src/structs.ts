@@ -190,5 +190,10 @@ function withTextIds(query: AnyQuery): Options {
   for (const key of ["session", "among", "exclude", "togetherWith", "rank"] as const) {
     result[key] = query[key] && texts(query[key], key);
   }
+  // JSON drops such a condition, and the query would then admit what it was to keep out.
+  JSON.stringify(query.where ?? null, (key, value) => {
+    if (value === undefined) throw new FootpathError(`where: "${key}" is undefined`);
+    return value;
+  });
   return result;
 }

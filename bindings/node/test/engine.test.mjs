@@ -166,6 +166,7 @@ test("what C would misread is refused by name", async (t) => {
     { seen: "all" },
     { fallback: "no" },
     { similar_to: "a" },
+    { where: { $or: [{ tenant: undefined }] } },
   ];
   for (const query of queries) {
     assert.throws(() => engine.recommend(query), new RegExp(`\\b${Object.keys(query)[0]}\\b`));
