@@ -1,41 +1,28 @@
-// Events and items as JSON, as the server passes them to the C API.
-#include <footpath.h>
+// Events, items and embeddings as JSON. What is stored must not keep a query from being answered.
+#include <memory>
 
-#include <cstdint>
-#include <cstdlib>
-#include <filesystem>
-#include <string>
-
-namespace {
-
-class Database {
- public:
-  Database() {
-    if (mkdtemp(folder_.data()) == nullptr) std::abort();
-    if (footpath_open((folder_ + "/site.db").c_str(), nullptr, &engine) != nullptr) std::abort();
-  }
-  ~Database() {
-    footpath_close(engine);
-    std::filesystem::remove_all(folder_);
-  }
-
-  footpath_engine* engine = nullptr;
-
- private:
-  std::string folder_ = std::filesystem::temp_directory_path() / "footpath-fuzz-XXXXXX";
-};
-
-void require_clear_outcome(footpath_error* error) {
-  if (footpath_error_code(error) == FOOTPATH_INTERNAL) std::abort();
-  footpath_error_free(error);
-}
-
-}  // namespace
+#include "fuzz/database.hpp"
+#include "fuzz/mutate_json.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  static const Database database;
+  using namespace footpath::fuzz;
+  // A new database for each input would take most of the time, and one for all would grow slow.
+  constexpr int inputs_per_database = 200;
+  static std::unique_ptr<Database> database;
+  static int inputs = 0;
+  if (inputs++ % inputs_per_database == 0) {
+    database = std::make_unique<Database>();
+    succeeds(database->open());
+    succeeds(
+        footpath_put_items_json(database->engine(), R"([{"item": "a", "title": "Mug"}])", nullptr));
+  }
+  footpath_engine* engine = database->engine();
   const std::string json(reinterpret_cast<const char*>(data), size);
-  require_clear_outcome(footpath_observe_json(database.engine, json.c_str(), nullptr, nullptr));
-  require_clear_outcome(footpath_put_items_json(database.engine, json.c_str(), nullptr));
+  bool is_stored = is_accepted(footpath_observe_json(engine, json.c_str(), nullptr, nullptr));
+  is_stored |= is_accepted(footpath_put_items_json(engine, json.c_str(), nullptr));
+  is_stored |= is_accepted(footpath_put_embeddings(engine, json.c_str(), nullptr));
+  if (!is_stored) return 0;
+  require(database->recommend(R"({"user": "u", "seen": "keep", "fields": ["title"]})").has_value(),
+          "a sound query was refused");
   return 0;
 }

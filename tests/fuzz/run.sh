@@ -29,7 +29,7 @@ for name in "${harnesses[@]}"; do
   [[ $name != logs && $name != event_files ]] || folders+=("$here/../ingest/cases")
   log=$build/$name.log
   if FOOTPATH_FUZZ_CORPUS=${folders[0]} UBSAN_OPTIONS=print_stacktrace=1 \
-    "$build/lib/fuzz_$name" -max_total_time="$seconds" -timeout=10 -malloc_limit_mb=512 \
+    "$build/lib/fuzz_$name" -max_total_time="$seconds" -timeout=10 -malloc_limit_mb=512 -keep_seed=1 \
     -artifact_prefix="$build/findings/$name-" "${folders[@]}" >"$log" 2>&1; then
     echo "$name: no finding; $(grep DONE "$log")"
   else
