@@ -133,7 +133,9 @@ bool read_vector(Connection& db, ItemId item, std::span<float> numbers) {
     std::memcpy(&share, &packed[sizeof largest + (at * sizeof share)], sizeof share);
     numbers[at] = static_cast<float>(share * scale);
   }
-  return true;
+  // Plugins are promised both.
+  return std::ranges::all_of(numbers, [](float number) { return std::isfinite(number); }) &&
+         std::ranges::any_of(numbers, [](float number) { return number != 0; });
 }
 
 bool put_vector(Connection& db, ItemId item, std::string_view packed, std::int64_t revision,

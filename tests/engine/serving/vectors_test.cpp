@@ -158,6 +158,15 @@ TEST_F(Vectors, ComeBackFromABackupAndALostPieceFailsTheCheck) {
   EXPECT_THAT(problems(), ElementsAre(HasSubstr("vector of the item \"a\"")));
 }
 
+TEST_F(Vectors, DamagedToZerosOrNaNDoNotReachAPlugin) {
+  for (const std::string damaged : {"0000803f00000000", "0000c07fff7fff7f"}) {
+    put({{"a", {1, 2}}});
+    const Sql sql(path);
+    sql("UPDATE item_vectors SET bytes = x'" + damaged + "'");
+    EXPECT_THAT(seen("a"), IsEmpty());
+  }
+}
+
 TEST_F(Vectors, AreReadAsProgramsWriteThem) {
   Names files{R"({"item": "a", "vector": [0.5, -1, 2e-3], "title": "Pot"})",
               R"({"item": "a", "embedding": [[0.5,-1,0.002]]})",
