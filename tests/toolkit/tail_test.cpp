@@ -155,6 +155,20 @@ TEST(EventStream, LeavesOutALogsReloadsAndMachines) {
   EXPECT_THAT(delivered, testing::ElementsAre(1, 2, 3, 6));
 }
 
+TEST(EventStream, RefusesASavedTimeThatNoEventCanHave) {
+  const auto resume_after = [](std::int64_t time) {
+    fp::EventStream stream({}, 10);
+    stream.remember({{time, 1}, 1});
+    fp::Buffer bytes;
+    fp::ModelWriter writer(bytes.writer(), "test");
+    stream.write(writer);
+    fp::ModelReader reader(bytes.bytes(), "test");
+    return fp::EventStream({}, reader, 10);
+  };
+  EXPECT_NO_THROW(resume_after(2 * FP_FIRST_TIME));
+  EXPECT_THROW(resume_after(INT64_MIN), fp::Failure);
+}
+
 TEST(EventStream, StopsGrowingWithEverNewVisitors) {
   fp::EventStream stream({}, 10);
   std::uint64_t visitor = 0;

@@ -70,7 +70,10 @@ class EventStream {
       Visitor& visitor = visitors_[reader.value<std::uint64_t>()];
       visitor.state = reader.value<VisitorState>();
       const auto views = reader.array<Remembered>();
-      for (const Remembered& view : views) require(view.item < item_count_ && view.weight > 0);
+      require(is_stamp(visitor.state.session_start));
+      for (const Remembered& view : views) {
+        require(view.item < item_count_ && view.weight > 0 && is_stamp(view.time));
+      }
       visitor.views.assign(views.begin(), views.end());
       held_ += views.size() + kVisitorCost;
     }
@@ -154,6 +157,9 @@ class EventStream {
     VisitorState state;
     std::vector<Remembered> views;
   };
+
+  // No difference of two such overflows.
+  static bool is_stamp(std::int64_t time) { return time > INT64_MIN / 2 && time < INT64_MAX / 2; }
 
   template <class Deliver>
   void take(const Arrival& arrival, const Deliver& deliver) {
