@@ -10,7 +10,6 @@ namespace {
 constexpr std::size_t kBatch = 32;
 constexpr float kPeakRate = 0.008F;
 constexpr float kWeightDecay = 2500;  // over the number of examples: the fewer, the firmer
-constexpr std::size_t kMostPasses = 8;
 constexpr double kMissFloor = 0.002;
 constexpr float kAbsent = -1e30F;
 

@@ -15,6 +15,7 @@
 namespace footpath::blend {
 
 inline constexpr std::uint32_t kAllMembers = ~0U;
+inline constexpr std::size_t kMostPasses = 8;  // over the examples
 
 // For each validation example.
 struct Validation {

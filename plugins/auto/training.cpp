@@ -258,19 +258,22 @@ class Training {
     ensemble_.members = std::move(staying);
   }
 
-  // Two networks learn side by side, and their scores are averaged. The first is kept from some
-  // examples, so that it can be validated.
+  // Networks learn side by side, and their scores are averaged. The first is kept from some
+  // examples, so that it can be validated. Reorders have few examples, and one network of them
+  // depends much on its seed, so twice as many then share the steps.
   void learn() {
     const std::size_t wanted = context_.host.count("queries");
     const std::vector<Example> examples =
         collect(splits_, wanted, Counted::kWithRightCandidate, kValidateOneIn);
     report_.queries = examples.size();
-    std::array<std::vector<float>, 2> networks;
+    std::vector<std::vector<float>> networks(ensemble_.has_reorders ? 4 : 2);
+    const std::size_t steps =
+        std::min(kStepsPerQuery * wanted, kMostPasses * examples.size()) * 2 / networks.size();
     Validation validation;
     context_.host.parallel_for(networks.size(), [&](std::uint64_t index, std::uint32_t) {
       Learner learner(ensemble_, examples,
                       {.seed = seed_ + (index << 32U), .validates = index == 0});
-      learner.learn(kStepsPerQuery * wanted, 0, context_.job);
+      learner.learn(steps, 0, context_.job);
       networks[index] = learner.ranker();
       if (index == 0) validation = learner.validate(kAllMembers);
     });
