@@ -16,7 +16,8 @@ inline void check_time(std::int64_t time, std::string_view what) {
   // In seconds this is the year 2286, and in milliseconds April 1970.
   constexpr std::int64_t most_seconds = 10'000'000'000;
   const char* fault = nullptr;
-  if (time > 0 && time < most_seconds) fault = "is in early 1970, so it is probably in seconds";
+  if (time > 0 && time < most_seconds)
+    fault = "is in early 1970, so it is probably in seconds, or not a time";
   if (time > max_time) fault = "is after the year 9999, so it is probably in too small a unit";
   if (time < min_time) fault = "is before the year 1";
   if (fault == nullptr) return;
