@@ -12,6 +12,7 @@
 #include "store/models.hpp"
 #include "store/sightings.hpp"
 #include "store/site.hpp"
+#include "store/timeline.hpp"
 #include "store/tombstones.hpp"
 #include "store/transfer.hpp"
 #include "store/users.hpp"
@@ -47,7 +48,7 @@ void leave_remote_items(Connection& db, std::span<const std::string> names, Eras
   std::ranges::transform(names, marks.begin(), Visitors::mark_of);
   std::ranges::sort(marks);
   const std::int64_t revision = advance_items_revision(db);
-  for (const ItemId item : selected_items(db, "SELECT id FROM items WHERE remote")) {
+  for (const ItemId item : selected_items(db, "SELECT id FROM items WHERE last_remote NOT NULL")) {
     ItemSighting sighting = read_sighting(db, item);
     if (!sighting.visitors.remove(marks)) continue;
     put_sighting(db, sighting, revision);
@@ -56,7 +57,7 @@ void leave_remote_items(Connection& db, std::span<const std::string> names, Eras
     if (row.next()) erased.remote_items.emplace(row.text(0));
   }
   for (const std::string& item : erased.remote_items) {
-    db.run("UPDATE items SET remote = 0 WHERE name = ?", item);
+    db.run("UPDATE items SET last_remote = NULL WHERE name = ?", item);
   }
 }
 
@@ -96,6 +97,19 @@ void erase_users(Store& store, std::span<const std::string> names, Erased& erase
   });
 }
 
+std::int64_t oldest_remote_time(Connection& db) {
+  return db.integer("SELECT coalesce(min(last_remote), ?) FROM items WHERE last_remote NOT NULL",
+                    never);
+}
+
+void expire_remote_events(Store& store, std::int64_t cutoff) {
+  if (oldest_remote_time(*Store::Reader(store)) >= cutoff) return;
+  store.write([&](Connection& db) {
+    db.run("UPDATE items SET last_remote = NULL WHERE last_remote < ?", cutoff);
+    db.run("UPDATE revisions SET unswept = unswept + 1");
+  });
+}
+
 bool has_traces(Connection& db) {
   return db.integer("SELECT unswept OR unscrubbed FROM revisions") != 0;
 }
@@ -116,7 +130,7 @@ void sweep_items(Store& store) {
     unswept = (*reader).integer("SELECT unswept FROM revisions");
     counted_until = read_revisions(*reader).sequence;
     for_each_block(*reader, count);
-    items = selected_items(*reader, "SELECT id FROM items WHERE NOT remote ORDER BY id");
+    items = selected_items(*reader, "SELECT id FROM items WHERE last_remote IS NULL ORDER BY id");
   }
   for (std::span rest(items); !rest.empty(); Store::let_others_write()) {
     const auto stage = rest.first(std::min(rest.size(), items_per_sweep_stage));

@@ -24,6 +24,11 @@ struct Erased {
 // one fit in shards must list the same items.
 void erase_users(Store& store, std::span<const std::string> names, Erased& erased);
 
+// The earliest time at which some item had its last event in another database, or `never`.
+std::int64_t oldest_remote_time(Connection& db);
+// Leaves the items whose events elsewhere are all older than `cutoff` to the sweep.
+void expire_remote_events(Store& store, std::int64_t cutoff);
+
 // Whether either of the two steps below has anything to do.
 bool has_traces(Connection& db);
 

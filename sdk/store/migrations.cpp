@@ -242,7 +242,8 @@ CREATE TABLE tails (
 
 ALTER TABLE items ADD COLUMN declared INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE items ADD COLUMN named INTEGER NOT NULL DEFAULT 0;
-ALTER TABLE items ADD COLUMN remote INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE items ADD COLUMN last_remote INTEGER;
+CREATE INDEX remote_items ON items (last_remote) WHERE last_remote NOT NULL;
 ALTER TABLE items ADD COLUMN visitors BLOB NOT NULL DEFAULT x'';
 ALTER TABLE items ADD COLUMN published INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE items ADD COLUMN expires INTEGER NOT NULL DEFAULT 0;
@@ -438,11 +439,12 @@ FROM slots JOIN contexts ON id = context GROUP BY days, context, position;
 )sql";
 
 // Version 1 did not record who had named an item, so that is told from its text and its events.
+// Nor did it record the times of events in other databases, so those never expire.
 constexpr const char* version_2_item_origins = R"sql(
 UPDATE items SET declared = 1
 WHERE revision AND NOT deleted
   AND (content_revision != 0 OR (last_served IS NULL AND visitors = x'' AND NOT hidden));
-UPDATE items SET remote = 1
+UPDATE items SET last_remote = 9223372036854775807
 WHERE EXISTS (SELECT 1 FROM imports WHERE json_extract(report, '$.known_sources') IS NOT NULL);
 )sql";
 

@@ -10,20 +10,24 @@
 namespace footpath::store {
 namespace {
 
-// From a row that begins `last_served IS NULL, last_served, named, remote, visitors`.
+// From a row that begins with the columns of read_sighting's query.
 ItemSighting sighting_in(const Rows& row, ItemId item) {
+  const auto time_at = [&](int column) {
+    return row.integer(column) != 0 ? std::nullopt : std::optional(row.integer(column + 1));
+  };
   return {.item = item,
-          .last_served = row.integer(0) != 0 ? std::nullopt : std::optional(row.integer(1)),
+          .last_served = time_at(0),
           .named = row.integer(2) != 0,
-          .remote = row.integer(3) != 0,
-          .visitors = Visitors(as_array<std::uint32_t>(row.blob(4)))};
+          .last_remote = time_at(3),
+          .visitors = Visitors(as_array<std::uint32_t>(row.blob(5)))};
 }
 
 Feed feed_of(std::span<const ItemSighting> sightings) {
   return {sightings.size(), [sightings](std::size_t place) -> Feed::Row {
             const ItemSighting& one = sightings[place];
             return {static_cast<std::int64_t>(one.item),
-                    one.last_served ? *one.last_served : Feed::Value(), one.named, one.remote,
+                    one.last_served ? *one.last_served : Feed::Value(), one.named,
+                    one.last_remote ? *one.last_remote : Feed::Value(),
                     as_blob(one.visitors.marks())};
           }};
 }
@@ -31,12 +35,12 @@ Feed feed_of(std::span<const ItemSighting> sightings) {
 void add_stored(Connection& db, std::span<ItemSighting> sightings) {
   const Feed feed = feed_of(sightings);
   Rows rows = db.query(
-      "SELECT last_served IS NULL, last_served, named, remote, visitors, feed.rowid"
-      " FROM feed(?) CROSS JOIN items ON id = c0"
-      " WHERE last_served NOT NULL OR named OR remote OR length(visitors)",
+      "SELECT last_served IS NULL, last_served, named, last_remote IS NULL, last_remote, visitors,"
+      " feed.rowid FROM feed(?) CROSS JOIN items ON id = c0"
+      " WHERE last_served NOT NULL OR named OR last_remote NOT NULL OR length(visitors)",
       feed);
   while (rows.next()) {
-    ItemSighting& more = sightings[rows.integer(5)];
+    ItemSighting& more = sightings[rows.integer(6)];
     ItemSighting sum = sighting_in(rows, more.item);
     sum.add(more);
     more = std::move(sum);
@@ -45,7 +49,7 @@ void add_stored(Connection& db, std::span<ItemSighting> sightings) {
 
 void put_sightings(Connection& db, std::span<const ItemSighting> sightings, std::int64_t revision) {
   db.run(
-      "UPDATE OR FAIL items SET revision = ?, last_served = c1, named = c2, remote = c3,"
+      "UPDATE OR FAIL items SET revision = ?, last_served = c1, named = c2, last_remote = c3,"
       " visitors = c4 FROM feed(?) WHERE id = c0",
       revision, feed_of(sightings));
 }
@@ -76,7 +80,7 @@ bool Visitors::remove(std::span<const std::uint32_t> sorted_marks) {
 void ItemSighting::add(const ItemSighting& more) {
   last_served = std::max(last_served, more.last_served);
   named = named || more.named;
-  remote = remote || more.remote;
+  last_remote = std::max(last_remote, more.last_remote);
   visitors.add(more.visitors);
 }
 
@@ -115,7 +119,8 @@ ItemSighting& Sightings::at(ItemId item) {
 
 ItemSighting read_sighting(Connection& db, ItemId item) {
   Rows row = db.query(
-      "SELECT last_served IS NULL, last_served, named, remote, visitors FROM items WHERE id = ?",
+      "SELECT last_served IS NULL, last_served, named, last_remote IS NULL, last_remote, visitors"
+      " FROM items WHERE id = ?",
       item);
   return row.next() ? sighting_in(row, item) : ItemSighting{.item = item};
 }

@@ -38,7 +38,7 @@ struct ItemSighting {
   ItemId item = ItemId::none;
   std::optional<std::int64_t> last_served;  // the newest 2xx or 304, if a log has it
   bool named = false;                       // by something other than a log
-  bool remote = false;                      // other databases hold events of it
+  std::optional<std::int64_t> last_remote;  // of its events in other databases; `never` if untimed
   Visitors visitors;
 
   void add(const ItemSighting& more);

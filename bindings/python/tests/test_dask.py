@@ -360,3 +360,35 @@ def test_forget_reaches_the_state(client, logs, tmp_path):
 
     footpath.dask.train(client, database, [*logs, extra], model="rules", state=state)
     assert_one_machine_agrees(database, logs, "rules")
+
+
+@pytest.mark.parametrize("model", ["rules", "auto"])
+def test_retention_erases_old_items_from_the_state_and_the_database(client, tmp_path, model):
+    def visits(name, days_ago, users, pages):
+        start = int(time.time()) - days_ago * 86400
+        rows = [f"{user},{page},{start + at}\n" for user in users for at, page in enumerate(pages)]
+        (tmp_path / name).write_text("user,item,time\n" + "".join(rows))
+        return tmp_path / name
+
+    files = [
+        visits("old.csv", 40, ["early"], ["home", "quillon", "undated"]),
+        visits("new.csv", 2, range(8), ["home", "news"]),
+        tmp_path / "undated.csv",
+    ]
+    files[2].write_text("user,item\nother,home\nother,undated\n")
+    database, state = tmp_path / "site.db", tmp_path / "state"
+
+    def fit_and_ask():
+        footpath.dask.train(client, database, files, model=model, state=state, parts=3)
+        with footpath.open(database) as engine:
+            return {hit.item for hit in engine.recommend(session=["home"])}
+
+    assert fit_and_ask() == {"news", "quillon", "undated"}
+    with footpath.open(database) as engine:
+        engine.configure(retention_days=30)
+    for _ in range(2):
+        assert fit_and_ask() == {"news", "undated"}
+        stored = [
+            path for path in (*tmp_path.glob("site.db*"), *state.rglob("*")) if path.is_file()
+        ]
+        assert [path for path in stored if b"quillon" in path.read_bytes()] == []

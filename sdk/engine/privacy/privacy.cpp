@@ -75,8 +75,9 @@ std::int64_t drop_expired_events(Engine& engine) {
     const std::int64_t epoch = current_epoch();
     const double days = stored_settings(engine).number("retention_days");
     if (days == 0) return dropped;
-    dropped +=
-        store::expire_events(engine.store, clock_time() - std::llround(days * 86'400'000), epoch);
+    const std::int64_t cutoff = clock_time() - std::llround(days * 86'400'000);
+    dropped += store::expire_events(engine.store, cutoff, epoch);
+    store::expire_remote_events(engine.store, cutoff);
     if (current_epoch() == epoch) break;
   }
   if (dropped > 0) drop_old_bookmarks(engine.bookmarks, current_seal(engine));

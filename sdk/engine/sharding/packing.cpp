@@ -18,13 +18,13 @@ namespace {
 
 // The sections of each kind of parcel:
 //   "items"   names, when each was last served, names of missing pages, when each was last missed,
-//             ItemHeads, and their visitors end to end
+//             ItemHeads, their visitors end to end, and when each had its last event
 //   "key"     the visitor key, Tombstones
 //   "ledger"  the visitor key, LedgerHeads, their digests end to end, Tombstones
 //   "events"  the visitor key, items' names, types' names, BlockHeads, Events, and for each block
 //             its user, session and texts. An Event's item is a place, from 1, among these names
 
-constexpr std::int64_t not_in_log = INT64_MIN;
+constexpr std::int64_t no_time = INT64_MIN;
 constexpr std::size_t blocks_per_step = 4096;
 
 struct LedgerHead {
@@ -54,14 +54,35 @@ std::span<const Value> take_values(std::span<const Value>& rest, std::size_t cou
   return std::exchange(rest, rest.subspan(count)).first(count);
 }
 
+// An event without a time never expires, so it is the last.
+tsl::robin_map<ItemId, std::int64_t> last_event_times(store::Connection& db) {
+  tsl::robin_map<ItemId, std::int64_t> times;
+  store::for_each_block(db, [&](const store::Block& block) {
+    for (const store::Event& event : block.events) {
+      std::int64_t& last = times.try_emplace(event.item, no_time).first.value();
+      last = std::max(last, store::has_time(event.time) ? event.time : store::never);
+    }
+  });
+  return times;
+}
+
+std::optional<std::int64_t> time_if_any(std::int64_t time) {
+  return time == no_time ? std::nullopt : std::optional(time);
+}
+
 std::string pack_items(store::Connection& db) {
+  const auto own_times = last_event_times(db);
   std::string names;
   std::vector<std::int64_t> served;
+  std::vector<std::int64_t> last_events;
   std::vector<ItemHead> heads;
   std::vector<std::uint32_t> visitors;
   store::for_each_sighting(db, [&](std::string_view item, const store::ItemSighting& sighting) {
     append_name(names, item);
-    served.push_back(sighting.last_served.value_or(not_in_log));
+    served.push_back(sighting.last_served.value_or(no_time));
+    const auto own = own_times.find(sighting.item);
+    last_events.push_back(std::max(sighting.last_remote.value_or(no_time),
+                                   own == own_times.end() ? no_time : own->second));
     const std::vector<std::uint32_t>& marks = sighting.visitors.marks();
     heads.push_back(
         {static_cast<std::uint16_t>(sighting.named), static_cast<std::uint16_t>(marks.size())});
@@ -73,9 +94,10 @@ std::string pack_items(store::Connection& db) {
     append_name(missing, item);
     missed.push_back(time);
   }
-  return make_parcel({{"kind", "items"}},
-                     {text_blob(names), store::as_blob(served), text_blob(missing),
-                      store::as_blob(missed), store::as_blob(heads), store::as_blob(visitors)});
+  return make_parcel(
+      {{"kind", "items"}},
+      {text_blob(names), store::as_blob(served), text_blob(missing), store::as_blob(missed),
+       store::as_blob(heads), store::as_blob(visitors), store::as_blob(last_events)});
 }
 
 // How many of the ledger's entries were there after the last unpacking. The rest are its own.
@@ -228,17 +250,17 @@ class Unpacker {
     const auto missed = store::as_array<std::int64_t>(parcel.section(3));
     const auto heads = store::as_array<ItemHead>(parcel.section(4));
     const auto all_visitors = store::as_array<std::uint32_t>(parcel.section(5));
-    require_of_parcel(served.size() == ids.size() && heads.size() == ids.size() &&
-                      missed.size() == missing.size());
+    const auto last_events = store::as_array<std::int64_t>(parcel.section(6));
+    require_of_parcel(served.size() == ids.size() && last_events.size() == ids.size() &&
+                      heads.size() == ids.size() && missed.size() == missing.size());
     std::span visitors(all_visitors);
     for (std::size_t at = 0; at < ids.size(); ++at) {
       const auto marks = take_values(visitors, heads[at].visitor_count);
-      sightings_.add(
-          {.item = ids[at],
-           .last_served = served[at] == not_in_log ? std::nullopt : std::optional(served[at]),
-           .named = heads[at].named != 0,
-           .remote = !marks.empty(),
-           .visitors = store::Visitors({marks.begin(), marks.end()})});
+      sightings_.add({.item = ids[at],
+                      .last_served = time_if_any(served[at]),
+                      .named = heads[at].named != 0,
+                      .last_remote = time_if_any(last_events[at]),
+                      .visitors = store::Visitors({marks.begin(), marks.end()})});
     }
     std::vector<store::MissingPage> pages;
     pages.reserve(missing.size());

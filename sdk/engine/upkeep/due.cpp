@@ -26,7 +26,8 @@ bool is_expiry_due(store::Connection& db) {
   if (days == 0) return false;
   const std::int64_t retention = std::llround(days * day_in_milliseconds);
   const std::int64_t slack = std::max(hour_in_milliseconds, retention / 100);
-  return store::oldest_time(db) < clock_time() - retention - slack;
+  return std::min(store::oldest_time(db), store::oldest_remote_time(db)) <
+         clock_time() - retention - slack;
 }
 
 std::optional<Renewal> due_renewal(store::Connection& db, const store::ModelRow& model,

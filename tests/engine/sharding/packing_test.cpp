@@ -77,6 +77,24 @@ TEST_F(Packing, TwoDatabasesThatReadTheSameLinesAreFoundOut) {
   EXPECT_THAT(read_elsewhere(start + "u,/c\n"), HasSubstr("bad_input"));
 }
 
+TEST_F(Packing, AnItemExpiresWithItsLastEventElsewhere) {
+  other.observe({.user = "u", .item = "/old", .time = 500'000'000'000});
+  other.observe({.user = "u", .item = "/both", .time = 500'000'000'001});
+  other.observe({.user = "v", .item = "/both"});
+  other.import({folder.write("untimed.csv", "user,item\nw,/untimed\n")});
+  unpack(engine, pack(other, "items"));
+  const auto maintain = [&] {
+    return test::call(footpath_maintain, engine.get(), nullptr, nullptr);
+  };
+  maintain();
+  EXPECT_EQ(engine.stats()["items"], 3);
+
+  engine.configure({{"retention_days", 30}});
+  maintain();
+  EXPECT_EQ(engine.stats()["items"], 2);
+  EXPECT_THAT(maintain()["done"], testing::IsEmpty());
+}
+
 TEST_F(Packing, EventsUnderAnotherVisitorKeyAreRefused) {
   engine.view("u", {"/a"});
   other.view("v", {"/b"});

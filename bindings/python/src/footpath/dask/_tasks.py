@@ -109,6 +109,7 @@ def sample(
         if before is not None:
             before.fetch(scratch)
         with job.open(scratch) as engine:
+            engine.expire()
             engine.unpack(parcels)
             events: int = engine.stats()["events"]
             # Visitors are dealt by their hash modulo the parts, so a multiple divides this part.
@@ -123,6 +124,8 @@ def count(
     with _scratch_path() as scratch:
         earlier = b"" if before is None else before.fetch(scratch)
         with job.open(scratch) as engine:
+            # The client expired its items earlier, so this leaves none that its list lacks.
+            engine.expire()
             engine.unpack(parcels)
             counts, report = engine.count_shards(
                 job.model, settings=job.settings, shards=job.shards, earlier=[plan or earlier]

@@ -86,6 +86,8 @@ def train(
             )
             site.pack("events", parts=job.parts)
             _share_key(target, site)
+            target.expire()
+            site.expire()
             site.unpack(target.pack("items"))
             run = Run(client, job, site, progress or _ignore)
             stack.callback(run.cancel)
