@@ -47,7 +47,7 @@ class SessionSample {
  public:
   void offer(const std::string& session, std::vector<ItemId> pages) {
     if (pages.size() < fewest_pages) return;
-    sessions_.try_emplace({store::page_mark(session), session}, std::move(pages));
+    sessions_[{store::page_mark(session), session}] = std::move(pages);
     if (sessions_.size() > most_sessions) sessions_.erase(std::prev(sessions_.end()));
   }
 

@@ -117,9 +117,9 @@ extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
   run_sql(shop.path(), "VACUUM INTO CAST(? AS TEXT)", sound().path());
   for (std::size_t at = 0; at < columns().size(); ++at) {
     const auto& [table, name, rows] = columns()[at];
-    const std::string source = " FROM " + table + " WHERE " + rows;
+    const std::string source = (" FROM " + table).append(" WHERE ").append(rows);
     require(run_sql(sound().path(), "SELECT count(*)" + source) != "0", "no rows" + source);
-    write_seed(at, run_sql(sound().path(), "SELECT " + name + source));
+    write_seed(at, run_sql(sound().path(), ("SELECT " + name).append(source)));
   }
   return 0;
 }
