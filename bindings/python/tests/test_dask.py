@@ -392,3 +392,28 @@ def test_retention_erases_old_items_from_the_state_and_the_database(client, tmp_
             path for path in (*tmp_path.glob("site.db*"), *state.rglob("*")) if path.is_file()
         ]
         assert [path for path in stored if b"quillon" in path.read_bytes()] == []
+
+
+def test_a_state_whose_events_have_all_expired_is_emptied(client, logs, tmp_path):
+    database, state = tmp_path / "site.db", tmp_path / "state"
+    footpath.dask.train(client, database, logs[0], state=state)
+    with footpath.open(database) as engine:
+        engine.configure(retention_days=1)
+    assert footpath.dask.train(client, database, logs[0], state=state)["items"] == 0
+
+
+def test_forget_in_a_restored_database_keeps_items_that_others_opened_since(client, tmp_path):
+    files = [tmp_path / "1.csv", tmp_path / "2.csv"]
+    files[0].write_text("user,item\nann,a\nann,b\nbob,a\n")
+    files[1].write_text("user,item\ncid,a\ncid,b\n")
+    database, options = tmp_path / "site.db", {"model": "rules", "state": tmp_path / "state"}
+    footpath.dask.train(client, database, files[0], **options)
+    with footpath.open(database) as engine:
+        engine.backup(tmp_path / "backup.db")
+    footpath.dask.train(client, database, files, **options)
+    footpath.restore(database, tmp_path / "backup.db")
+    with footpath.open(database) as engine:
+        engine.forget(["ann"])
+    footpath.dask.train(client, database, files, **options)
+    with footpath.open(database) as engine:
+        assert [hit.item for hit in engine.recommend(session=["a"])] == ["b"]

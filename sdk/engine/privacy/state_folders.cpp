@@ -41,6 +41,7 @@ void forget_in_state(Engine& engine, const std::string& folder, std::span<const 
   for (const auto& run : subfolders(folder)) {
     if (!run.filename().string().starts_with("run-")) continue;
     // It knows every item's visitors, so it decides which items go.
+    erased.remote_items.clear();
     forget_in_file(run / "site.db", users, erased);
     for (const auto& part : subfolders(run)) {
       // Counts hold steps, and every item's id. The next run makes them again.

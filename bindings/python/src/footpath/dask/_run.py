@@ -53,8 +53,11 @@ class Run:
         self._site.unpack(self._client.gather(self._join(items, _tasks.join_items)))
         return reports
 
-    def sample(self, most_events: int, state: State | None) -> list[bytes]:
-        """The events of some visitors. Parts are alike, so the first tells how many to take."""
+    def sample(self, most_events: int, state: State | None) -> tuple[int, list[bytes]]:
+        """How many events the sampled parts have, and those of some of their visitors.
+
+        Parts are alike, so the first tells how many to take.
+        """
 
         def start(part: int) -> Future:
             before = None if state is None else state.files_of(part)[0]
@@ -64,7 +67,8 @@ class Run:
         [(events, first)] = self._gather("sampling", [start(0)])
         parts = min(self._job.parts, most_events // max(events, 1))
         others = self._gather("sampling", [start(part) for part in range(1, parts)])
-        return [first, *(parcel for _, parcel in others)]
+        total = events + sum(more for more, _ in others)
+        return total, [first, *(parcel for _, parcel in others)]
 
     def count(self, items: bytes, plan: bytes, state: State | None) -> list[Json]:
         """Counts each part, and shuffles the counts by shard."""

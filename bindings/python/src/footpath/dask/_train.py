@@ -92,16 +92,28 @@ def train(
             run = Run(client, job, site, progress or _ignore)
             stack.callback(run.cancel)
             imported = _add_reports(run.parse(files))
-            if not imported["files"] and (kept is None or kept.parts is None):
+            is_first_run = kept is None or kept.parts is None
+            if not imported["files"] and is_first_run:
                 raise error_for(
                     _BAD_INPUT, "bad_input", "no line could be read; all files are empty"
                 )
             items = site.pack("items")
             if is_piloted:
-                parcels = items + run.sample(sample, kept)
-                plan, pilot = _fit_pilot(
-                    job, site_path.with_name("pilot.db"), parcels, database, progress
-                )
+                events, parcels = run.sample(sample, kept)
+                with job.open(site_path.with_name("pilot.db"), threads=None) as engine:
+                    # A state whose events have all expired must still be stored.
+                    if not engine.unpack(items + parcels)["events"] and (events or is_first_run):
+                        raise invalid(
+                            "the sample has no events; raise it, or check that the files have some"
+                        )
+                    parcels.clear()
+                    plan, pilot = engine.pack(
+                        "pilot",
+                        model=model,
+                        settings=job.settings,
+                        described_by=os.fspath(database),
+                        progress=progress,
+                    )
             counted = run.count(items[0], plan, kept)
             items = site.pack("items")
         pruned = run.prune()
@@ -121,18 +133,6 @@ def _is_piloted(job: Job) -> bool:
         plugin["name"] == job.model and "piloted_sharder/1" in plugin["offers"]
         for plugin in plugins(plugin_paths=job.plugin_paths)["plugins"]
     )
-
-
-def _fit_pilot(
-    job: Job, scratch: pathlib.Path, sample: list[bytes], target: Path, progress: Progress | None
-) -> list[bytes]:
-    """The plan and the pilot."""
-    with job.open(scratch, threads=None) as engine:
-        if not engine.unpack(sample)["events"]:
-            raise invalid("the sample has no events; raise it, or check that the files have some")
-        sample.clear()
-        options = {"model": job.model, "settings": job.settings, "described_by": os.fspath(target)}
-        return engine.pack("pilot", progress=progress, **options)
 
 
 def _register(target: Engine, folder: str) -> None:
