@@ -94,6 +94,8 @@ void erase_users(Store& store, std::span<const std::string> names, Erased& erase
     if (found_any) begin_epoch(db);
     // Even if no one was found: release 1.0 left items behind, and kept no such notes.
     db.run("UPDATE revisions SET unswept = unswept + 1, unscrubbed = unscrubbed + 1");
+    // No one knows whose request each 404 was.
+    db.run("UPDATE revisions SET sweep_missing_before = ?", never);
   });
 }
 
@@ -102,11 +104,17 @@ std::int64_t oldest_remote_time(Connection& db) {
                     never);
 }
 
-void expire_remote_events(Store& store, std::int64_t cutoff) {
-  if (oldest_remote_time(*Store::Reader(store)) >= cutoff) return;
+void expire_traces(Store& store, std::int64_t cutoff) {
+  const auto is_due = [&](Connection& db) {
+    return oldest_remote_time(db) < cutoff || db.integer("SELECT unswept FROM revisions") != 0;
+  };
+  if (!is_due(*Store::Reader(store))) return;
   store.write([&](Connection& db) {
     db.run("UPDATE items SET last_remote = NULL WHERE last_remote < ?", cutoff);
-    db.run("UPDATE revisions SET unswept = unswept + 1");
+    db.run(
+        "UPDATE revisions SET unswept = unswept + 1,"
+        " sweep_missing_before = max(?1, coalesce(sweep_missing_before, ?1))",
+        cutoff);
   });
 }
 
@@ -152,12 +160,13 @@ void sweep_items(Store& store) {
   }
   store.write([&](Connection& db) {
     db.run("DELETE FROM claims WHERE block NOT IN (SELECT id FROM blocks)");
-    // No one knows whose request each of these was.
-    const auto unlisted =
-        db.run("DELETE FROM missing_pages WHERE name NOT IN (SELECT name FROM items)");
+    const auto unlisted = db.run(
+        "DELETE FROM missing_pages WHERE name NOT IN (SELECT name FROM items)"
+        " AND time < (SELECT sweep_missing_before FROM revisions)");
     db.run(
         "UPDATE revisions SET unswept = iif(unswept = ?, 0, unswept), unscrubbed = unscrubbed + ?",
         unswept, unlisted > 0);
+    db.run("UPDATE revisions SET sweep_missing_before = NULL WHERE NOT unswept");
   });
 }
 

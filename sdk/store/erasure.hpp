@@ -26,8 +26,9 @@ void erase_users(Store& store, std::span<const std::string> names, Erased& erase
 
 // The earliest time at which some item had its last event in another database, or `never`.
 std::int64_t oldest_remote_time(Connection& db);
-// Leaves the items whose events elsewhere are all older than `cutoff` to the sweep.
-void expire_remote_events(Store& store, std::int64_t cutoff);
+// After expire_events: leaves to the sweep the items whose events elsewhere are all older than
+// `cutoff`, and the older 404s of pages that are no items.
+void expire_traces(Store& store, std::int64_t cutoff);
 
 // Whether either of the two steps below has anything to do.
 bool has_traces(Connection& db);

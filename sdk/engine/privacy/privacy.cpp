@@ -77,7 +77,7 @@ std::int64_t drop_expired_events(Engine& engine) {
     if (days == 0) return dropped;
     const std::int64_t cutoff = clock_time() - std::llround(days * 86'400'000);
     dropped += store::expire_events(engine.store, cutoff, epoch);
-    store::expire_remote_events(engine.store, cutoff);
+    store::expire_traces(engine.store, cutoff);
     if (current_epoch() == epoch) break;
   }
   if (dropped > 0) drop_old_bookmarks(engine.bookmarks, current_seal(engine));

@@ -193,6 +193,19 @@ TEST_F(PrivatePages, RetentionErasesTheIdsOfExpiredEventsFromTheFileAndTheModels
   EXPECT_THAT(served(), UnorderedElementsAre("/tea", "/teapot", "/cups"));
 }
 
+TEST_F(PrivatePages, RetentionErasesAnOld404AndKeepsARecentOne) {
+  visit(9, {"/lost-larkspur"}, 404, 2001);
+  visit(9, {"/tea"}, 200, 2001);
+  visit(9, {"/gone"}, 404, 2025);
+  constexpr std::int64_t year_2010 = 1'262'304'000'000;
+  engine.configure({{"retention_days", (footpath::clock_time() - year_2010) / 86'400'000}});
+  call(footpath_expire, engine.get());
+  EXPECT_EQ(database_bytes(path).find("larkspur"), std::string::npos);
+  for (const int visitor : {4, 5, 6}) visit(visitor, {"/tea", "/gone"});
+  engine.train("rules");
+  EXPECT_THAT(served(), UnorderedElementsAre("/tea", "/teapot", "/cups"));
+}
+
 TEST_F(PrivatePages, ADeletedItemStaysDeletedOnceItsIdIsErased) {
   visit(9, {private_page});
   check(footpath_delete_items(engine.get(), pointers({private_page}).data(), 1));
