@@ -38,6 +38,11 @@ std::string put_embeddings(Engine& engine, std::string_view json) {
     model = batch.at("model");
     for (const Json& entry : batch.at("items").get_ref<const Json::array_t&>()) {
       store::ItemChange& change = changes.emplace_back(store::ItemChange{entry.at("item")});
+      if (!entry.at("revision").is_number_integer()) {
+        throw Error(Code::invalid_argument,
+                    "the revision of the item " + to_text(change.item) +
+                        " must be the whole number that came with its text");
+      }
       revisions.push_back(entry.at("revision"));
       std::vector<float> numbers;
       // JSON has no NaN, and its writers put null or text in its place.

@@ -276,6 +276,12 @@ TEST_F(Vectors, AnEmbeddingIsDueWhenItsTextIsNewOrChanged) {
   EXPECT_THAT(seen("b"), IsEmpty());
 }
 
+TEST_F(Vectors, AnEmbeddingsRevisionIsAWholeNumber) {
+  import("item,title\na,Pot\n");
+  const Json items = Json::array({{{"item", "a"}, {"revision", 1e308}}});
+  EXPECT_THAT(failure_of([&] { embed(items, {1, 2}); }), HasSubstr("whole number"));
+}
+
 TEST_F(Vectors, OfTwoOriginsAreNotMixed) {
   import("item,title\na,Pot\nb,Pan\n");
   const Json items = due();
