@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "error/error.hpp"
 #include "platform/clock.hpp"
 #include "store/arrays.hpp"
 #include "store/timeline.hpp"
@@ -30,12 +31,24 @@ std::optional<Experiment> experiment_in(Connection& db, Rows& row) {
   return experiment;
 }
 
+bool are_possible(const ArmTotals& totals) {
+  constexpr std::int64_t most = 1'000'000'000'000'000;
+  const auto in_range = [](auto number) { return number >= 0 && number < most; };
+  return in_range(totals.users) && in_range(totals.counts.impressions) &&
+         in_range(totals.counts.clicks) && in_range(totals.counts.conversions) &&
+         in_range(totals.rates) && in_range(totals.squared_rates);
+}
+
 std::map<std::string, ArmTotals, std::less<>> retired_totals(Connection& db,
                                                              const Experiment& experiment) {
   std::map<std::string, ArmTotals, std::less<>> totals;
   for (Rows rows = db.query("SELECT name, retired FROM arms WHERE experiment = ?", experiment.name);
        rows.next();) {
     const auto stored = as_array<ArmTotals>(rows.blob(1));
+    if (!std::ranges::all_of(stored, are_possible)) {
+      throw Error(Code::damaged,
+                  "an experiment's totals are damaged; restore the database from a backup");
+    }
     totals[std::string(rows.text(0))] = stored.empty() ? ArmTotals() : stored.front();
   }
   return totals;

@@ -77,7 +77,10 @@ Conclusion conclude(std::span<const store::ArmTotals> arms) {
   if (mean_rate(leader) == 0) return conclusion;
   double growth = 1;
   constexpr double growth_step = 1.02;
-  while (!would_show(least_lift_of_interest, growth)) growth *= growth_step;
+  constexpr double most_users = 1e17;  // a tiny rate would need more than can be counted
+  while (growth * users < most_users && !would_show(least_lift_of_interest, growth)) {
+    growth *= growth_step;
+  }
   conclusion.more_users = std::llround(std::ceil((growth - 1) * users));
   return conclusion;
 }

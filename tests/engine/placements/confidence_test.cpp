@@ -83,5 +83,11 @@ TEST(Confidence, AsksForAboutAsManyUsersAsThenSettleIt) {
   EXPECT_TRUE(footpath::engine::conclude(arms_of(400 + (more * 11 / 10))).leader_has_won);
 }
 
+TEST(Confidence, ATinyRateAsksForACountableNumberOfUsers) {
+  const std::array<footpath::store::ArmTotals, 2> arms{
+      {{.users = 50, .rates = 1e-300}, {.users = 50, .rates = 1e-300}}};
+  EXPECT_GT(footpath::engine::conclude(arms).more_users, 1'000'000'000'000);
+}
+
 }  // namespace
 }  // namespace test

@@ -91,6 +91,13 @@ TEST_F(Experiments, NameAClearWinnerAndKeepTheirResultsWhenFoldedAndStopped) {
   EXPECT_EQ(outcome()["arms"], before["arms"]);
 }
 
+TEST_F(Experiments, RefuseDamagedTotals) {
+  start();
+  std::ignore = Sql(path)("UPDATE arms SET retired = x'" + std::string(96, '7') + "'");
+  EXPECT_THAT(failure_of([&] { std::ignore = outcome(); }),
+              testing::HasSubstr("totals are damaged"));
+}
+
 TEST_F(Experiments, AreNotWonByOneEagerUser) {
   start();
   for (int number = 0; number < 100; ++number) {
