@@ -100,20 +100,11 @@ def train(
             items = site.pack("items")
             if is_piloted:
                 events, parcels = run.sample(sample, kept)
-                with job.open(site_path.with_name("pilot.db"), threads=None) as engine:
-                    # A state whose events have all expired must still be stored.
-                    if not engine.unpack(items + parcels)["events"] and (events or is_first_run):
-                        raise invalid(
-                            "the sample has no events; raise it, or check that the files have some"
-                        )
-                    parcels.clear()
-                    plan, pilot = engine.pack(
-                        "pilot",
-                        model=model,
-                        settings=job.settings,
-                        described_by=os.fspath(database),
-                        progress=progress,
-                    )
+                parcels[:0] = items
+                # A state whose events have all expired must still be stored.
+                may_be_empty = not (events or is_first_run)
+                scratch = site_path.with_name("pilot.db")
+                plan, pilot = _fit_pilot(job, scratch, parcels, may_be_empty, database, progress)
             counted = run.count(items[0], plan, kept)
             items = site.pack("items")
         pruned = run.prune()
@@ -133,6 +124,23 @@ def _is_piloted(job: Job) -> bool:
         plugin["name"] == job.model and "piloted_sharder/1" in plugin["offers"]
         for plugin in plugins(plugin_paths=job.plugin_paths)["plugins"]
     )
+
+
+def _fit_pilot(
+    job: Job,
+    scratch: pathlib.Path,
+    sample: list[bytes],
+    may_be_empty: bool,
+    target: Path,
+    progress: Progress | None,
+) -> list[bytes]:
+    """The plan and the pilot."""
+    with job.open(scratch, threads=None) as engine:
+        if not engine.unpack(sample)["events"] and not may_be_empty:
+            raise invalid("the sample has no events; raise it, or check that the files have some")
+        sample.clear()
+        options = {"model": job.model, "settings": job.settings, "described_by": os.fspath(target)}
+        return engine.pack("pilot", progress=progress, **options)
 
 
 def _register(target: Engine, folder: str) -> None:
