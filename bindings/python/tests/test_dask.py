@@ -5,83 +5,16 @@ import json
 import os
 import random
 import signal
-import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import closing
 
 import footpath
 import footpath.dask
 import pytest
+from cluster_fits import assert_one_machine_agrees, hour_of_log
 from dask.sizeof import sizeof
-from distributed import Client, LocalCluster
 from footpath.dask._tasks import Counted, Parsed
-
-AGENT = "Mozilla/5.0 (X11; Linux x86_64) Firefox/123.0"
-
-
-@pytest.fixture(scope="module")
-def client(tmp_path_factory):
-    cluster = LocalCluster(
-        n_workers=2,
-        threads_per_worker=1,
-        host="127.0.0.1",
-        dashboard_address=None,
-        scheduler_kwargs={"dashboard_address": "127.0.0.1:0", "dashboard": False},
-        local_directory=tmp_path_factory.mktemp("workers"),
-    )
-    with cluster, Client(cluster) as connected:
-        yield connected
-
-
-def hour_of_log(hour):
-    """Visitors' sessions run on from hour to hour, and each hour brings new pages."""
-    chance = random.Random(hour)
-    lines = []
-    for second in range(0, 3600, 6):
-        page = (hour * 5 + chance.randrange(15)) * 7 % 101
-        referrer = (hour * 5 + chance.randrange(15)) * 7 % 101
-        lines.append(
-            f"192.0.2.{chance.randrange(90)} - - "
-            f"[01/Mar/2024:{hour:02}:{second // 60:02}:{second % 60:02} +0000] "
-            f'"GET /{page} HTTP/1.1" 200 100 "/{referrer}" "{AGENT}"\n'
-        )
-    return "".join(lines)
-
-
-@pytest.fixture
-def logs(tmp_path):
-    paths = [tmp_path / f"{hour}.log" for hour in range(3)]
-    for hour, path in enumerate(paths):
-        path.write_text(hour_of_log(hour))
-    return paths
-
-
-def model_bytes(database):
-    with closing(sqlite3.connect(database)) as connection:
-        return connection.execute(
-            "SELECT name, bytes FROM model_parts JOIN part_chunks USING (part)"
-            " WHERE name IN ('model', 'fallback')"
-            " AND model = (SELECT max(id) FROM models) ORDER BY name, number"
-        ).fetchall()
-
-
-def assert_one_machine_agrees(database, paths, model, settings=None, **stored):
-    whole = database.with_name("whole.db")
-    with footpath.open(whole) as one, footpath.open(database) as merged:
-        one.configure(**stored)
-        imported = one.import_files(paths)
-        one.train(model, settings=settings)
-        expected = one.recommend(session=["/35"], k=50)
-        assert len(expected) > 10
-        hits = merged.recommend(session=["/35"], k=50)
-        assert [(hit.item, hit.score) for hit in hits] == [
-            (hit.item, hit.score) for hit in expected
-        ]
-        assert merged.stats()["events"] == 0
-    assert model_bytes(database) == model_bytes(whole)
-    return imported
 
 
 @pytest.mark.parametrize("shards", [1, 2, 4, 7])
@@ -321,99 +254,3 @@ def test_a_file_that_changed_before_it_was_read_again_is_refused(client, tmp_pat
     kill, _ = killer(client, ("parsing", 1), lambda: logs[0].write_text(hour_of_log(5)))
     with pytest.raises(footpath.InvalidArgumentError, match="changed during the run"):
         footpath.dask.train(client, tmp_path / "site.db", logs[0], model="pino", progress=kill)
-
-
-def test_a_new_run_does_not_bring_a_forgotten_user_back(client, tmp_path):
-    events, database = tmp_path / "events.csv", tmp_path / "site.db"
-    events.write_text("user,item\nann,a\nann,b\nsolo,a\nsolo,theirs\n")
-    footpath.dask.train(client, database, events, model="rules", state=tmp_path / "state")
-    with footpath.open(database) as engine:
-        engine.observe(user="solo", item="a")
-        assert engine.forget(["solo"]) == {"users": 1, "events": 3}
-    for state in (None, tmp_path / "new-state"):
-        report = footpath.dask.train(client, database, events, model="rules", state=state)
-        assert (report["views"], report["import"]["skipped"]["erased"]) == (2, 2)
-        with footpath.open(database) as engine:
-            assert [hit.item for hit in engine.recommend(session=["a"])] == ["b"]
-
-
-def test_forget_reaches_the_state(client, logs, tmp_path):
-    secret = (
-        f'192.0.2.200 - - [01/Mar/2024:02:59:59 +0000] "GET /%s HTTP/1.1" 200 9 "-" "{AGENT}"\n'
-    )
-    extra = tmp_path / "extra.log"
-    extra.write_text(secret % 35 + secret % "dear-quillon")
-    database, state = tmp_path / "site.db", tmp_path / "state"
-    footpath.dask.train(client, database, [*logs[:2], extra], model="rules", state=state)
-
-    def stored():
-        files = [database, *(path for path in state.rglob("*") if path.is_file())]
-        return b"".join(path.read_bytes() for path in files)
-
-    with footpath.open(database) as engine:
-        visitor = engine.visitor_id("192.0.2.200", AGENT)
-        assert "/dear-quillon" not in [hit.item for hit in engine.recommend(session=["/35"], k=200)]
-        assert visitor.encode() in stored() and b"quillon" in stored()
-        assert engine.forget([visitor]) == {"users": 1, "events": 2}
-        assert engine.recommend(session=["/35"])
-    assert visitor.encode() not in stored() and b"quillon" not in stored()
-
-    footpath.dask.train(client, database, [*logs, extra], model="rules", state=state)
-    assert_one_machine_agrees(database, logs, "rules")
-
-
-@pytest.mark.parametrize("model", ["rules", "auto"])
-def test_retention_erases_old_items_from_the_state_and_the_database(client, tmp_path, model):
-    def visits(name, days_ago, users, pages):
-        start = int(time.time()) - days_ago * 86400
-        rows = [f"{user},{page},{start + at}\n" for user in users for at, page in enumerate(pages)]
-        (tmp_path / name).write_text("user,item,time\n" + "".join(rows))
-        return tmp_path / name
-
-    files = [
-        visits("old.csv", 40, ["early"], ["home", "quillon", "undated"]),
-        visits("new.csv", 2, range(8), ["home", "news"]),
-        tmp_path / "undated.csv",
-    ]
-    files[2].write_text("user,item\nother,home\nother,undated\n")
-    database, state = tmp_path / "site.db", tmp_path / "state"
-
-    def fit_and_ask():
-        footpath.dask.train(client, database, files, model=model, state=state, parts=3)
-        with footpath.open(database) as engine:
-            return {hit.item for hit in engine.recommend(session=["home"])}
-
-    assert fit_and_ask() == {"news", "quillon", "undated"}
-    with footpath.open(database) as engine:
-        engine.configure(retention_days=30)
-    for _ in range(2):
-        assert fit_and_ask() == {"news", "undated"}
-        stored = [
-            path for path in (*tmp_path.glob("site.db*"), *state.rglob("*")) if path.is_file()
-        ]
-        assert [path for path in stored if b"quillon" in path.read_bytes()] == []
-
-
-def test_a_state_whose_events_have_all_expired_is_emptied(client, logs, tmp_path):
-    database, state = tmp_path / "site.db", tmp_path / "state"
-    footpath.dask.train(client, database, logs[0], state=state)
-    with footpath.open(database) as engine:
-        engine.configure(retention_days=1)
-    assert footpath.dask.train(client, database, logs[0], state=state)["items"] == 0
-
-
-def test_forget_in_a_restored_database_keeps_items_that_others_opened_since(client, tmp_path):
-    files = [tmp_path / "1.csv", tmp_path / "2.csv"]
-    files[0].write_text("user,item\nann,a\nann,b\nbob,a\n")
-    files[1].write_text("user,item\ncid,a\ncid,b\n")
-    database, options = tmp_path / "site.db", {"model": "rules", "state": tmp_path / "state"}
-    footpath.dask.train(client, database, files[0], **options)
-    with footpath.open(database) as engine:
-        engine.backup(tmp_path / "backup.db")
-    footpath.dask.train(client, database, files, **options)
-    footpath.restore(database, tmp_path / "backup.db")
-    with footpath.open(database) as engine:
-        engine.forget(["ann"])
-    footpath.dask.train(client, database, files, **options)
-    with footpath.open(database) as engine:
-        assert [hit.item for hit in engine.recommend(session=["a"])] == ["b"]
