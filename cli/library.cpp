@@ -26,12 +26,6 @@ std::string to_text(const Json& options) {
   }
 }
 
-std::vector<const char*> pointers_to(const std::vector<std::string>& texts) {
-  std::vector<const char*> pointers(texts.size());
-  std::ranges::transform(texts, pointers.begin(), [](const auto& text) { return text.c_str(); });
-  return pointers;
-}
-
 Flags engine_flags() {
   Flags flags{{"--plugin-path", "FOLDER", "Look for plugins here too; may be repeated",
                Flag::Kind::repeated, "", "General options"}};

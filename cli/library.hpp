@@ -1,6 +1,7 @@
 // footpath.h with destructors and exceptions.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <memory>
@@ -30,7 +31,11 @@ void check(footpath_error* error);
 // The library's form of options. Throws if the user typed something that is not UTF-8.
 std::string to_text(const Json& options);
 
-std::vector<const char*> pointers_to(const std::vector<std::string>& texts);
+inline std::vector<const char*> pointers_to(const std::vector<std::string>& texts) {
+  std::vector<const char*> pointers(texts.size());
+  std::ranges::transform(texts, pointers.begin(), [](const auto& text) { return text.c_str(); });
+  return pointers;
+}
 
 // Calls a function whose last parameter receives text, or JSON.
 template <class Function, class... Parameters>

@@ -3,17 +3,8 @@
 // own.
 #include "../../cli/serve/routes.hpp"
 
-#include "../../cli/library.hpp"
 #include "fuzz/database.hpp"
 #include "fuzz/mutate_json.hpp"
-
-// The command's own is in a file that would bring the rest of the command with it.
-std::vector<const char*> cli::pointers_to(const std::vector<std::string>& texts) {
-  std::vector<const char*> pointers;
-  pointers.reserve(texts.size());
-  for (const std::string& text : texts) pointers.push_back(text.c_str());
-  return pointers;
-}
 
 namespace {
 

@@ -68,12 +68,8 @@ TEST_F(Listings, PassOverASpreadsheetsTotal) {
 }
 
 TEST_F(Listings, InACodeFenceAreRefusedAsSuch) {
-  try {
-    import_items("```json\n[\n  {\n    \"item\": \"a\"\n  }\n]\n```\n");
-    ADD_FAILURE() << "it was read";
-  } catch (const std::exception& error) {
-    EXPECT_THAT(error.what(), HasSubstr("code fence"));
-  }
+  EXPECT_THAT(refusal("```json\n[\n  {\n    \"item\": \"a\"\n  }\n]\n```\n", {{"kind", "items"}}),
+              HasSubstr("code fence"));
 }
 
 TEST_F(Listings, MayBeginWithALongText) {

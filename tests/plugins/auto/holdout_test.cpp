@@ -12,6 +12,14 @@ namespace {
 constexpr std::uint32_t kBuyers = 50;
 constexpr std::uint32_t kOrderLines = 8;
 
+fp_view view_of(const fp_sessions* sessions, std::uint32_t items, std::uint32_t users) {
+  return {.size = sizeof(fp_view),
+          .item_count = items,
+          .user_count = users,
+          .sessions = sessions,
+          .registration = [](const fp_view*, std::uint32_t) { return ""; }};
+}
+
 // Each buyer orders the same items every day, in ascending order and `step` milliseconds apart.
 // Gives how many held-out queries show them in another order.
 int count_shuffled_queries(std::int64_t step) {
@@ -25,11 +33,7 @@ int count_shuffled_queries(std::int64_t step) {
       orders.end_session(buyer);
     }
   }
-  const fp_view view{.size = sizeof(fp_view),
-                     .item_count = kOrderLines,
-                     .user_count = kBuyers,
-                     .sessions = orders.raw(),
-                     .registration = [](const fp_view*, std::uint32_t) { return ""; }};
+  const fp_view view = view_of(orders.raw(), kOrderLines, kBuyers);
   Holdout holdout(fp::View(&view), 1);
   const Split split = holdout.next_split(1000);
   int shuffled = 0;
@@ -65,11 +69,7 @@ TEST(HeldOutQueries, SomeShowNoHistoryThoughEveryUserHasOne) {
     for (std::int64_t at = 0; at < 5; ++at) sessions.add({start + at, random.below(kItems)});
     sessions.end_session(session % kUsers);
   }
-  const fp_view view{.size = sizeof(fp_view),
-                     .item_count = kItems,
-                     .user_count = kUsers,
-                     .sessions = sessions.raw(),
-                     .registration = [](const fp_view*, std::uint32_t) { return ""; }};
+  const fp_view view = view_of(sessions.raw(), kItems, kUsers);
   Holdout holdout(fp::View(&view), 1);
   const Split split = holdout.next_split(2000);
   PosedQuery posed;
