@@ -55,7 +55,10 @@ class Database {
   // Nothing if the query is refused.
   [[nodiscard]] std::optional<nlohmann::json> recommend(const std::string& query) const {
     char* answer = nullptr;
-    if (!is_accepted(footpath_recommend_json(engine_, query.c_str(), nullptr, &answer))) return {};
+    if (!succeeds(footpath_recommend_json(engine_, query.c_str(), nullptr, &answer),
+                  {FOOTPATH_INVALID_ARGUMENT, FOOTPATH_NOT_FOUND, FOOTPATH_LIMIT})) {
+      return {};
+    }
     return take_json(answer);
   }
 

@@ -47,6 +47,7 @@ class Finding(PageTest):
     def test_pages_with_one_title_show_their_addresses(self):
         show_all("#busiest")
         self.assertEqual(words_in("#busiest .name")[-2:], ["Welcome /de", "Welcome /en"])
+        self.assertEqual(search("welcome"), ["Welcome /de", "Welcome /en"])
 
     def test_back_and_forward_go_through_the_chosen_pages(self):
         browser.tap("#busiest a.name", 1)
